@@ -10,7 +10,7 @@ import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.table import Table
+from rich.table import Column, Table
 
 from graphsweep.reading.notes import counted
 from graphsweep_tasks.outputs import CHECKS, ERRORS, SUMMARY, TRIALS, Sweep
@@ -67,7 +67,7 @@ def show_result(result: Sweep) -> None:
     if len(counts := tally(result.part(CHECKS, TALLIED))):
         screen.print(_verdict_table(counts), soft_wrap=False)
     axes = manifest["axes"]
-    for row in result.failed_checks.head(ROWS_SHOWN).to_dict("records"):
+    for row in result.failed_checks.head(ROWS_SHOWN).to_dict("records") if counts["fail"].any() else ():
         gap = f"{row['observed']:.6g} against {row['expected']:.6g}, tolerance {row['tolerance']:.3g}"
         screen.print(f"Failed {row['check']}{_at(row, axes)}: {gap}", style="red")
     reached = result.part(SUMMARY, ["point_id", "reached_mean"])
@@ -106,7 +106,7 @@ def _plain_lines(name: str) -> Callable[[int, int], None]:
 
 
 def _verdict_table(counts: pd.DataFrame) -> Table:
-    table = Table("check", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = Table(Column("check", overflow="fold"), box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     verdicts = ["pass", "fail", "inconclusive", "info"]
     for name in [*verdicts, "worst gap", "tolerance"]:
         table.add_column(name, justify="right")

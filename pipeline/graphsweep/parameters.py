@@ -1,6 +1,6 @@
 """Validated values: the keys of a spec's tables, and the options of the public functions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -14,6 +14,8 @@ Count = Annotated[int, Field(ge=1)]
 Label = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 # A value of a node attribute, which may also be written as true or false.
 Category = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int) else value)]
+
+_NUMPY = (np.generic, np.ndarray)
 
 
 class Parameters(BaseModel):
@@ -34,7 +36,7 @@ class Parameters(BaseModel):
         return {key: _plain(value) for key, value in values.items()} if isinstance(values, dict) else values
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any], table: str = "") -> Self:
+    def checked(cls, values: Mapping[str, Any] | Iterable[tuple[str, Any]], table: str = "") -> Self:
         """Validate `values`, or raise an `InputError` that names the key (as `table.key`)."""
         try:
             return cls.model_validate(dict(values))
@@ -61,7 +63,7 @@ class Parameters(BaseModel):
 
 def _plain(value: Any) -> Any:
     """Numpy values as Python's, and 1e6 as a whole number (which a float field takes back)."""
-    if isinstance(value, (np.generic, np.ndarray)):
+    if isinstance(value, _NUMPY):
         value = value.tolist()
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return int(value)

@@ -1,14 +1,15 @@
 """Running a study's theory checks over a finished sweep."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
 
+from graphsweep.errors import unknown_name
 from graphsweep.framework.catalog import explain
-from graphsweep.framework.checks import Comparison, judge
+from graphsweep.framework.checks import EXCESS, Comparison, judge, tabulated
 from graphsweep.framework.results import PointResult, Results
 from graphsweep_tasks.plan import Plan
 from graphsweep_tasks.schema import engine_fields, fields
@@ -27,6 +28,8 @@ def check(
             for each in checks(subject) or ():
                 if not isinstance(each, Comparison):
                     raise TypeError(f"checks must yield a Comparison, not {type(each).__name__}")
+                if each.side not in EXCESS:
+                    raise unknown_name("side", each.side, EXCESS)
                 yield each
         except Exception as error:
             raised[explain(error)] += 1
@@ -61,24 +64,12 @@ def _table(
 
 
 def _verdicts(plan: Plan, comparisons: Iterable[Comparison]) -> pa.Table:
-    columns: dict[str, Any] = defaultdict(list)
-
-    def noted(each: Comparison) -> Comparison:
-        row = {
-            "check": each.check,
-            "observed": each.observed,
-            "expected": each.expected,
-            "check_side": each.side,
-        }
-        for name, value in (row | {name: each.where.get(name) for name in plan.study.index}).items():
-            columns[name].append(value)
-        return each
-
-    columns["tolerance"], columns["verdict"] = judge(map(noted, comparisons))
+    found = tabulated(comparisons)
+    columns = {name: [each.get(name) for each in found["where"]] for name in plan.study.index}
+    columns |= {name: found[name] for name in ("check", "observed", "expected")}
+    columns |= zip(("tolerance", "verdict", "check_side"), (*judge(found), found["side"]), strict=True)
     index = fields({name: plan.columns[name] for name in plan.study.index})
-    schema = pa.schema(
-        [*index, *engine_fields("check", "observed", "expected", "tolerance", "verdict", "check_side")]
-    )
+    schema = pa.schema([*index, *engine_fields(*list(columns)[len(index) :])])
     return pa.table(
         [pa.array(columns[field.name], from_pandas=True).cast(field.type) for field in schema], schema
     )

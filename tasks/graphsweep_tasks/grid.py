@@ -44,7 +44,8 @@ def combinations(kind: type[P], keys: Mapping[str, Any], table: str) -> list[P]:
     """Every combination of the axes among `keys`, the last axis changing fastest."""
     axes = [axis(value, f"{table}.{key}", value_type(kind, key)) for key, value in keys.items()]
     _require_known(keys, kind, table)
-    return [kind.checked(dict(zip(keys, values, strict=True)), table) for values in itertools.product(*axes)]
+    settings = [[(key, value) for value in values] for key, values in zip(keys, axes, strict=True)]
+    return [kind.checked(pairs, table) for pairs in itertools.product(*settings)]
 
 
 def require_few_points(settings: Settings, params: type[Parameters]) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -27,16 +27,18 @@ REWIRING_KEYS = {"randomized", "assortativity", "mixing"}
 RANDOMIZING, REWIRING = 2**62, 2**62 + 1  # streams of a graph's key, far from any that a model uses
 
 
-as_json = json.JSONEncoder(sort_keys=True).encode
+as_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 def digest(*parts: Any) -> int:
     """A 64-bit hash that is the same in every process."""
-    return text_digest(as_json(parts))
+    return text_digests([as_json(parts)])[0]
 
 
-def text_digest(text: str) -> int:
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
+def text_digests(texts: Iterable[str]) -> list[int]:
+    """The first eight bytes of the SHA-256 of each."""
+    hashes = b"".join([hashlib.sha256(text.encode()).digest() for text in texts])
+    return list(np.frombuffer(hashes, ">u8")[::4].tolist())
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,9 @@ from typing import Any
 import cloudpickle
 import numpy as np
 from distributed import Client, Future
+from numpy.typing import NDArray
 
+ALIGNMENT = 16  # bytes, as numpy allocates
 READY_SECONDS = 1  # the wait for a worker that is paused or gone; sending may take longer
 
 
@@ -21,12 +23,17 @@ class Parcel:
 
     @cached_property
     def value(self) -> Any:
-        # Dask leaves the arrays at any offset in its message, and the kernels need them aligned.
-        self._buffers = [np.frombuffer(each, np.uint8).copy() for each in self._buffers]
+        self._buffers = list(map(_aligned, self._buffers))
         return pickle.loads(self._pickled, buffers=self._buffers)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Parcel, (self.key, self._pickled, list(map(pickle.PickleBuffer, self._buffers)))
+
+
+def _aligned(buffer: Any) -> NDArray[np.uint8]:
+    """Dask leaves the first and the small arrays at any offset in its message, where a kernel would crash."""
+    array = np.frombuffer(buffer, np.uint8)
+    return array if array.flags.writeable and array.ctypes.data % ALIGNMENT == 0 else array.copy()
 
 
 def send(value: Any, client: Client, worker: str | None = None) -> Future:

@@ -1,13 +1,18 @@
 """From a spec to its points: everything that can be refused before any work starts."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import gc
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from graphsweep.errors import InputError, unknown_name
 from graphsweep.framework.catalog import StudyCode, refusing_faulty_study
@@ -18,7 +23,7 @@ from graphsweep.parameters import Parameters
 from graphsweep.reading.sources import FileSource
 from graphsweep_tasks import inputs
 from graphsweep_tasks.grid import combinations, require_few_points
-from graphsweep_tasks.inputs import Input, as_json, digest, text_digest
+from graphsweep_tasks.inputs import Input, as_json, text_digests
 from graphsweep_tasks.schema import engine_fields, key_table, metrics, result_columns
 from graphsweep_tasks.spec import Spec
 
@@ -90,9 +95,9 @@ class Plan:
 
     def require_memory(self, worker_bytes: Callable[[], float]) -> None:
         """Refuse a graph that cannot fit in one worker."""
-        for point in self.points:
-            source, data = point.input.source, self.data.get(point.input.fingerprint)
-            if isinstance(source, Model) and self.study.builds_graph(point.params, source):
+        for given, points in itertools.groupby(self.points, attrgetter("input")):
+            source, data = given.source, self.data.get(given.fingerprint)
+            if isinstance(source, Model) and any(self.study.builds_graph(p.params, source) for p in points):
                 nodes, edges = source.node_count, source.expected_edges
             elif isinstance(source, GraphSource) and data is not None:
                 nodes, edges = data.node_count, data.edge_count
@@ -106,16 +111,27 @@ class Plan:
                 )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """It would walk a large plan's objects again and again as they are made, for a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 @refusing_faulty_study()
+@_collector_paused()
 def make_plan(spec: Spec, readings: Mapping[str, Mapping[str, Any]] | None = None) -> Plan:
     """Validate the spec and read its files. Given an earlier plan's `readings`, no file is read."""
     code = StudyCode.find(spec.settings.study, spec.base)
     study = code.load()
     require_few_points(spec.settings, study.Params)
     sources = list({each.model_dump_json(): each for each in inputs.sources(spec, study)}.values())
-    tables = spec.settings.params or [{}]
-    grid = (each for keys in tables for each in combinations(study.Params, keys, "params"))
-    params = {digest(each.model_dump(mode="json", exclude_none=True)): each for each in grid}
+    params = _distinct_params(spec, study.Params)
     keys = key_table(sources, list(params.values()), study)
     _require_metric(spec, study)
 
@@ -128,6 +144,13 @@ def make_plan(spec: Spec, readings: Mapping[str, Mapping[str, Any]] | None = Non
         for given in (point.input for point in points[:: len(params)]):
             _validate(given.source, params.values(), data.get(given.fingerprint), study)
     return Plan(spec, code, points, keys, readings, data)
+
+
+def _distinct_params(spec: Spec, kind: type[Parameters]) -> dict[int, Parameters]:
+    """The union of the grids of every `[params]`, by the `digest` of their values."""
+    grid = [each for keys in spec.settings.params or [{}] for each in combinations(kind, keys, "params")]
+    values = TypeAdapter(list[kind]).dump_python(grid, mode="json", exclude_none=True)  # type: ignore[valid-type]
+    return dict(zip(text_digests(as_json([each]) for each in values), grid, strict=True))
 
 
 def _read_all(sources: list[Source], spec: Spec, study: Study[Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -145,15 +168,15 @@ def _points(
     seed: int,
     study: str,
 ) -> list[Point]:
-    points = []
+    points: list[Point] = []
     for source in sources:
         is_read = isinstance(source, FileSource)
         given = Input.of(source, readings[inputs.reading_of(source)]["fingerprint"] if is_read else "", seed)
         # These are `digest(recipe, values)` and `digest(key, fingerprint, study)`, in a third of the time.
         head, tail = f"[{given.recipe}, ", as_json([given.fingerprint, study])[1:]
-        for values, each in params.items():
-            key = text_digest(f"{head}{values}]")
-            points.append(Point(text_digest(f"[{key}, {tail}"), key, given, each))
+        keys = text_digests(f"{head}{values}]" for values in params)
+        ids = text_digests(f"[{key}, {tail}" for key in keys)
+        points += map(Point._make, zip(ids, keys, itertools.repeat(given), params.values()))
     return points
 
 

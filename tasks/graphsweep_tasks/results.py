@@ -44,7 +44,7 @@ def point_results(
     keys = (row for batch in plan.keys.to_batches(KEYS_AT_ONCE) for row in batch.to_pylist())
     for position, (point, values) in enumerate(zip(plan.points, keys, strict=True)):
         if counts[position]:
-            column = functools.partial(trials.column, starts[position], starts[position] + counts[position])
+            column = trials.columns(starts[position], starts[position] + counts[position])
             yield position, PointResult(point.params, point.input.source, values, column)
 
 
@@ -58,21 +58,23 @@ class _TrialsFile:
         self._names = self._metadata.schema.to_arrow_schema().names
         self._group = functools.lru_cache(32)(self._read_group)
 
-    def column(self, start: int, stop: int, name: str) -> NDArray[Any]:
+    def columns(self, start: int, stop: int) -> Callable[[str], NDArray[Any]]:
         """Rows `start` up to `stop`; of a huge point, only as far as the row group of its millionth row."""
-        if name not in self._names:
-            raise unknown_name("column", name, self._names)
         first = bisect.bisect(self._starts, start) - 1
-        if stop <= self._starts[first + 1]:
-            return self._group(first, name)[start - self._starts[first] : stop - self._starts[first]].copy()
         last = bisect.bisect(self._starts, min(stop, start + POINT_ROWS) - 1) - 1
-        parts = [
-            self._group(group, name)[max(0, start - self._starts[group]) : stop - self._starts[group]]
-            for group in range(first, last + 1)
-        ]
-        return np.concatenate(parts)
+
+        def rows_in(group: int) -> slice:
+            return slice(max(0, start - self._starts[group]), stop - self._starts[group])
+
+        if first == last:
+            rows = rows_in(first)
+            return lambda name: self._group(first, name)[rows].copy()
+        groups = range(first, last + 1)
+        return lambda name: np.concatenate([self._group(group, name)[rows_in(group)] for group in groups])
 
     def _read_group(self, group: int, name: str) -> NDArray[Any]:
+        if name not in self._names:
+            raise unknown_name("column", name, self._names)
         with self._open() as file:
             column = pq.ParquetFile(file, metadata=self._metadata).read_row_group(group, [name])[name]
         return (

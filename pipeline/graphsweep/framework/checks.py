@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphsweep.arrays import Floats
 
@@ -14,13 +17,18 @@ from graphsweep.arrays import Floats
 FALSE_ALARM_RATE = 0.002
 ROUNDING = 1e-9
 FEWEST_DEGREES_OF_FREEDOM = 4
-_NUMBERS = [
-    *((name, float) for name in ("excess", "error", "freedom", "allowance", "tails")),
-    *((name, bool) for name in ("claimed", "must_hold")),
+# How far observed − expected goes to the wrong side, by where observed may lie.
+EXCESS: dict[str, np.ufunc] = {"both": np.absolute, "at_least": np.negative, "at_most": np.positive}
+_NUMBERS = ("observed", "expected", "error", "freedom", "allowance")
+_FIELDS = [
+    *((name, float) for name in _NUMBERS),
+    *((name, object) for name in ("check", "side", "miss", "where")),
+    ("claimed", bool),
 ]
+_NOWHERE: Mapping[str, Any] = MappingProxyType({})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes three times as long to make, and a large grid makes millions
 class Comparison:
     """One observed number beside what theory expects of it."""
 
@@ -33,7 +41,8 @@ class Comparison:
     side: Literal["both", "at_least", "at_most"] = "both"  # where observed may lie, against expected
     claimed: bool = True  # false where the theory is not said to hold: the verdict is `info`
     miss: Literal["fail", "inconclusive"] = "fail"
-    where: Mapping[str, Any] = field(default_factory=dict)  # values of index or key columns, as {"step": 3}
+    # Values of index or key columns, as {"step": 3}.
+    where: Mapping[str, Any] = field(default_factory=lambda: _NOWHERE)
 
     @classmethod
     def from_p_value(cls, check: str, p_value: float, **options: Any) -> "Comparison":
@@ -66,30 +75,35 @@ class Comparison:
         return self.with_error_floor(math.sqrt(known.sum()) / max(len(known), 1), exact=True)
 
 
-def judge(comparisons: Iterable[Comparison]) -> tuple[Floats, list[str]]:
-    """The tolerance and the verdict of each comparison of a run.
+def tabulated(comparisons: Iterable[Comparison]) -> NDArray[np.void]:
+    """A record for each, with the same fields."""
+    return np.fromiter(map(attrgetter(*dict(_FIELDS)), comparisons), _FIELDS)
+
+
+def judge(found: NDArray[np.void]) -> tuple[Floats, NDArray[np.object_]]:
+    """The tolerance and the verdict of each of a run's `tabulated` comparisons.
 
     tolerance = allowance + t · error, where t is Student's quantile at `FALSE_ALARM_RATE` shared equally
     (Bonferroni) among the claimed comparisons that have a sampling error.
     """
     from scipy.special import stdtrit
 
-    # Only their numbers are kept, since a large grid has millions.
-    found = np.fromiter(map(_numbers, comparisons), _NUMBERS)
-    error, allowance, freedom = found["error"], found["allowance"], found["freedom"]
-    sampled = max(1, int(np.count_nonzero(found["claimed"] & (error > 0))))
-    margin = np.where(error == 0, 0, -stdtrit(freedom, FALSE_ALARM_RATE / sampled / found["tails"]) * error)
+    observed, expected, error, freedom, allowance = (found[name] for name in _NUMBERS)
+    with np.errstate(invalid="ignore"):
+        excess = excess_of(observed - expected, found["side"])
+    chance = FALSE_ALARM_RATE / max(1, int(np.count_nonzero(found["claimed"] & (error > 0))))
+    freedoms, which = np.unique(freedom, return_inverse=True)  # few, and a quantile is slow
+    quantiles = -stdtrit(freedoms, [[chance], [chance / 2]])[(found["side"] == "both").astype(int), which]
+    margin = np.where(error == 0, 0, quantiles * error)
     # An infinite gap has no error, but no sampling error could cover it.
-    missed = (found["excess"] > margin + allowance) | (found["excess"] == math.inf)
+    missed = (excess > margin + allowance) | (excess == math.inf)
     too_few = (freedom < FEWEST_DEGREES_OF_FREEDOM) & (margin > allowance)
-    unsure = missed | too_few | np.isnan(found["excess"]) | np.isnan(margin)
+    unsure = missed | too_few | np.isnan(excess) | np.isnan(margin)
     verdicts = np.array(["info", "fail", "inconclusive", "pass"], object)
-    chosen = np.select([~found["claimed"], missed & found["must_hold"], unsure], [0, 1, 2], 3)
-    return margin + allowance, verdicts[chosen].tolist()
+    chosen = np.select([~found["claimed"], missed & (found["miss"] == "fail"), unsure], [0, 1, 2], 3)
+    return margin + allowance, verdicts[chosen]
 
 
-def _numbers(each: Comparison) -> tuple[Any, ...]:
-    gap = each.observed - each.expected
-    excess = {"both": abs(gap), "at_least": -gap, "at_most": gap}[each.side]
-    tails = 2 if each.side == "both" else 1
-    return excess, each.error, each.freedom, each.allowance, tails, each.claimed, each.miss == "fail"
+def excess_of(gaps: Floats, sides: Any) -> Floats:
+    """How far each gap goes to the wrong side of its own."""
+    return np.select([sides == side for side in EXCESS], [excess(gaps) for excess in EXCESS.values()], np.nan)

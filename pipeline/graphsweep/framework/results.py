@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Generic
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsweep.framework.checks import ROUNDING, Comparison
+from graphsweep.arrays import Floats
+from graphsweep.framework.checks import EXCESS, ROUNDING, Comparison
 from graphsweep.framework.sources import Source
 from graphsweep.framework.trial import P
 
@@ -51,18 +52,16 @@ class PointResult(Generic[P]):
         Each side is a column's name or a value per row. Rows with a null are left out, and rows that
         share a random graph count as one observation. `options` are fields of `Comparison`.
         """
-        seen, theory, defined = self._pairs(observed, expected)
+        seen, theory, gaps, defined = self._pairs(observed, expected)
         if self._rows_share_graphs:
             _, group, sizes = np.unique(self["replicate"][defined], return_inverse=True, return_counts=True)
-            seen, theory = np.bincount(group, seen) / sizes, np.bincount(group, theory) / sizes
-        count = len(seen)
-        if count == 0:
+            seen, theory, gaps = (np.bincount(group, each) / sizes for each in (seen, theory, gaps))
+        if not (count := len(seen)):
             return Comparison(check, math.nan, math.nan, **options)
         means = float(seen.sum()) / count, float(theory.sum()) / count
-        gaps = seen - theory
-        with np.errstate(invalid="ignore"):  # an infinite gap has no error
-            squares = float(np.square(gaps - gaps.sum() / count).sum())
-        error = math.sqrt(squares / (count - 1) / count) if count > 1 else math.nan
+        error = math.nan  # of a single row, or of an infinite gap
+        if count > 1 and math.isfinite(gap := float(gaps.sum()) / count):
+            error = math.sqrt(np.square(gaps - gap).sum() / (count - 1) / count)
         options = {"error": error, "freedom": count - 1, "allowance": ROUNDING * abs(means[1]), **options}
         return Comparison(check, *means, **options)
 
@@ -70,23 +69,28 @@ class PointResult(Generic[P]):
         self, check: str, observed: str | NDArray[Any], expected: str | float | NDArray[Any], **options: Any
     ) -> Comparison:
         """Compare the worst row, for an identity or a bound that every trial must meet up to rounding."""
-        seen, theory, _ = self._pairs(observed, expected)
+        seen, theory, gaps, _ = self._pairs(observed, expected)
         if len(seen) == 0:
             return Comparison(check, math.nan, math.nan, **options)
-        gap = seen - theory
-        worst = np.argmax({"both": abs(gap), "at_least": -gap, "at_most": gap}[options.get("side", "both")])
-        options = {"allowance": ROUNDING * max(1.0, abs(theory[worst])), **options}
-        return Comparison(check, float(seen[worst]), float(theory[worst]), **options)
+        worst = EXCESS[options.get("side", "both")](gaps).argmax()
+        pair = float(seen[worst]), float(theory[worst])
+        return Comparison(check, *pair, **{"allowance": ROUNDING * max(1.0, abs(pair[1])), **options})
 
     @cached_property
     def _rows_share_graphs(self) -> bool:
-        return self.source.is_random and bool((np.diff(self["replicate"]) == 0).any())
+        if not self.source.is_random:
+            return False
+        replicates = self["replicate"]
+        return bool(np.count_nonzero(replicates[1:] == replicates[:-1]))
 
-    def _pairs(self, observed: Any, expected: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        seen = np.asarray(self[observed] if isinstance(observed, str) else observed, float)
-        theory = np.zeros(len(seen)) + (self[expected] if isinstance(expected, str) else expected)
-        defined = ~np.isnan(seen - theory)
-        return seen[defined], theory[defined], defined
+    def _pairs(self, observed: Any, expected: Any) -> tuple[Floats, Floats, Floats, Any]:
+        """Both sides and their gaps in the rows that have no null, and which rows those are."""
+        seen = np.asarray(self.column(observed) if isinstance(observed, str) else observed, float)
+        theory = self.column(expected) if isinstance(expected, str) else np.zeros(len(seen)) + expected
+        gaps = seen - theory
+        if not np.count_nonzero(null := np.isnan(gaps)):
+            return seen, theory, gaps, slice(None)
+        return seen[~null], theory[~null], gaps[~null], ~null
 
 
 @dataclass(frozen=True)

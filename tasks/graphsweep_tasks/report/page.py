@@ -37,7 +37,7 @@ def page(
     plates: Sequence[Plate],
 ) -> str:
     axes = (*results.axes, *results.index)
-    tone, headline = _headline(Counter(checks.get("verdict", ())))
+    tone, headline = _headline(Counter({} if checks.empty else checks["verdict"].value_counts().to_dict()))
     return _template().render(
         title=study.title(),
         manifest=manifest,

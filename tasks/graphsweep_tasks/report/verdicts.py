@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from graphsweep.arrays import Floats
+from graphsweep.framework.checks import excess_of
+
 VERDICTS = ("pass", "fail", "inconclusive", "info")
 TALLIED = ["check", "observed", "expected", "tolerance", "verdict", "check_side"]
 _GRAVITY = ["fail", "inconclusive", "pass", "info"]
@@ -16,16 +19,22 @@ def tally(checks: pd.DataFrame) -> pd.DataFrame:
     columns = ["check", *VERDICTS, "worst_gap", "tolerance"]
     if checks.empty:
         return pd.DataFrame(columns=columns)
-    counts = checks.groupby(["check", "verdict"]).size().unstack(fill_value=0)
-    worst = worst_first(checks.filter(TALLIED)).drop_duplicates("check").set_index("check")
-    table = counts.reindex(columns=VERDICTS, fill_value=0).join(worst[["gap", "tolerance"]])
-    return table.loc[list(checks["check"].unique())].reset_index().set_axis(columns, axis="columns")
+    groups = _excess(checks).fillna(-np.inf).groupby([checks["check"], checks["verdict"]], sort=False)
+    counts = groups.size().unstack(fill_value=0).reindex(columns=VERDICTS, fill_value=0)
+    worst = worst_first(checks.loc[groups.idxmax()]).drop_duplicates("check").set_index("check")
+    table = counts.join(worst[["gap", "tolerance"]]).loc[groups.size().index.unique("check")]
+    return table.reset_index().set_axis(columns, axis="columns")
 
 
 def worst_first(checks: pd.DataFrame) -> pd.DataFrame:
     """The checks with their `gap`: gravest verdict first, then by how far they go to the wrong side."""
-    gap = (checks["observed"] - checks["expected"]).to_numpy(float, na_value=np.nan)
-    side = checks.get("check_side", "both")
-    excess = np.where(side == "at_least", -gap, np.where(side == "at_most", gap, np.abs(gap)))
-    gravity = pd.Index(_GRAVITY).get_indexer(checks["verdict"])
-    return checks.assign(gap=gap).iloc[np.lexsort((-excess, gravity, np.isnan(gap)))]
+    excess, gravity = _excess(checks), pd.Index(_GRAVITY).get_indexer(checks["verdict"])
+    return checks.assign(gap=_gaps(checks)).iloc[np.lexsort((-excess, gravity, excess.isna()))]
+
+
+def _gaps(checks: pd.DataFrame) -> Floats:
+    return np.asarray((checks["observed"] - checks["expected"]).to_numpy(float, na_value=np.nan))
+
+
+def _excess(checks: pd.DataFrame) -> pd.Series:
+    return pd.Series(excess_of(_gaps(checks), checks["check_side"]), checks.index)

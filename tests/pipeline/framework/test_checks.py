@@ -3,7 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from graphsweep.framework.checks import FALSE_ALARM_RATE, Comparison, judge
+from graphsweep.framework.checks import FALSE_ALARM_RATE, Comparison, judge, tabulated
+
+
+def verdicts(comparisons):
+    return judge(tabulated(comparisons))[1].tolist()
 
 
 @pytest.mark.parametrize(
@@ -23,7 +27,7 @@ from graphsweep.framework.checks import FALSE_ALARM_RATE, Comparison, judge
     ],
 )
 def test_verdicts(options, verdict):
-    assert judge([Comparison("check", expected=0.0, **options)])[1] == [verdict]
+    assert verdicts([Comparison("check", expected=0.0, **options)]) == [verdict]
 
 
 def test_a_run_of_many_right_checks_fails_at_the_stated_rate():
@@ -31,7 +35,7 @@ def test_a_run_of_many_right_checks_fails_at_the_stated_rate():
     samples = rng.normal(size=(runs, 20, 8))
     gaps, errors = samples.mean(2), samples.std(2, ddof=1) / math.sqrt(8)
     failures = sum(
-        "fail" in judge([Comparison("check", gap, 0, error, 7) for gap, error in zip(*run, strict=True)])[1]
+        "fail" in verdicts(Comparison("check", gap, 0, error, 7) for gap, error in zip(*run, strict=True))
         for run in zip(gaps.tolist(), errors.tolist(), strict=True)
     )
     assert 0 < failures < 3 * FALSE_ALARM_RATE * runs
