@@ -140,16 +140,25 @@ def aggregating(spec):
         return Race(call(Publisher(run).aggregate, repeats=2), call(with_pandas, repeats=2))
 
 
+THEORIES = ["eq4", "poisson_binomial", "gaussian", "perceived_theory"]
+
+
 def checking(points):
+    """Our checks, and the least that any check of one point at a time can do, beside the same baseline."""
+
     def with_pandas():
         trials = pd.read_parquet(run.folder.url("trials"))
-        theories = trials[["eq4", "poisson_binomial", "gaussian", "perceived_theory"]]
-        gaps = theories.sub(trials["illusion"], axis=0).groupby(trials["point_id"])
+        gaps = trials[THEORIES].sub(trials["illusion"], axis=0).groupby(trials["point_id"])
         return gaps.mean().abs() < stats.t.ppf(0.999, gaps.count() - 1) * gaps.sem()
 
+    def point_by_point():
+        trials = pq.read_table(run.folder.url("trials"), columns=["illusion", *THEORIES])
+        seen, *theories = (column.to_numpy().reshape(points, -1) for column in trials)
+        return [(seen[point] - theory[point]).sum() for point in range(points) for theory in theories]
+
     with simulated(illusion(points, 5)) as run:
-        tables = (publisher := Publisher(run)).aggregate()
-        return Race(call(lambda: publisher.check(tables), repeats=2), call(with_pandas))
+        tables, theirs = (publisher := Publisher(run)).aggregate(), call(with_pandas)
+        return Race(call(lambda: publisher.check(tables)), theirs), Race(call(point_by_point), theirs)
 
 
 def drawing(points):
@@ -203,12 +212,10 @@ def rows():
         2000,
         **called,
     )
-    yield row(
-        "Check",
-        "500 points",
-        "pandas, four t-tests on all points at once",
-        checking,
-        500,
-        stopped_by="points",
+    (checks, least), peer = (
+        zip(checking(500), checking(5000), strict=True),
+        "pandas, four t-tests on all points",
     )
+    yield Row("Six checks, judged and stored", "function", "500 points", peer, *checks, stopped_by="points")
+    yield Row("Only four sums for each point in turn", "function", "500 points", peer, *least, target=None)
     yield row("A figure, as PNG and PDF", "30 points", "matplotlib", drawing, 30, **called)

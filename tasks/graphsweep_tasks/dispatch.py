@@ -22,7 +22,7 @@ from graphsweep_tasks.job import Job, WrongVersionError, run_block
 from graphsweep_tasks.plan import Plan
 from graphsweep_tasks.shipping import Shipper
 from graphsweep_tasks.simulate import Failure, Finished
-from graphsweep_tasks.spreading import spare_workers
+from graphsweep_tasks.spreading import pause_between_looks, spare_workers
 from graphsweep_tasks.work import Backlog, Work
 
 POLL_SECONDS = 0.1
@@ -172,7 +172,7 @@ class Dispatcher:
         if self._client.status != "running":
             raise RunStoppedError(SCHEDULER_LOST)
         self._threads, now = self._client.nthreads(), time.monotonic()
-        self._next_poll = now + POLL_SECONDS * max(1, len(self._threads) / 50)
+        self._next_poll = now + pause_between_looks(now - self._started, len(self._threads))
         if self._threads:
             self._last_had_workers = now
         elif now - self._last_had_workers > self._cluster.patience:

@@ -21,10 +21,15 @@ from graphsweep_tasks.parcels import Parcel, send
 
 T = TypeVar("T")
 
-WORTH_SHARING = 0.1  # seconds of work left; and the time between looks for idle workers
+WORTH_SHARING = 0.1  # seconds of work left; and the least time between looks for idle workers
 CHUNK_SECONDS = 0.04, 0.5  # the least and the most that a chunk should take
 CHUNKS_PER_HELPER = 2  # one running and one waiting, so that a helper is never idle
 PATIENCE = 2.0  # seconds beyond its expected time that a helper gets for a chunk
+
+
+def pause_between_looks(age: float, workers: int) -> float:
+    """Asking the scheduler about its workers takes CPU from trials, so a long job asks less often."""
+    return max(WORTH_SHARING * max(1, workers / 20), min(age / 10, 1.0))
 
 
 def spare_workers(job: str, client: Client) -> Event:
@@ -46,7 +51,8 @@ class Spreader:
     def __init__(self, job: str, inputs: Mapping[str, Parcel], stopwatch: Stopwatch) -> None:
         self.job, self.stopwatch, self._inputs = job, stopwatch, inputs
         self._sent: dict[int, tuple[Any, Future]] = {}  # holding the object keeps its id from being reused
-        self._next_look = time.perf_counter() + WORTH_SHARING / 2
+        self._started = time.perf_counter()
+        self._next_look = self._started + WORTH_SHARING / 2
 
     def __call__(self, function: Callable[..., T], pieces: Sequence[Any], *shared: Any) -> Iterator[T]:
         pieces = pieces if isinstance(pieces, range) else list(pieces)  # an array, say, has no truth value
@@ -64,7 +70,8 @@ class Spreader:
             return []
         client = get_client()
         tasks = client.processing() if spare_workers(self.job, client).is_set() else {}
-        self._next_look = time.perf_counter() + WORTH_SHARING * max(1, len(tasks) / 20)
+        now = time.perf_counter()
+        self._next_look = now + pause_between_looks(now - self._started, len(tasks))
         return [worker for worker, keys in tasks.items() if not keys and worker != get_worker().address]
 
     def reference(self, shared: Any) -> Future:

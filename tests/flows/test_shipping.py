@@ -48,3 +48,9 @@ def test_an_array_that_arrives_at_an_odd_offset_is_aligned():
     arrived = Parcel("key", pickled, [memoryview(bytearray(b"\0" + array.tobytes()))[1:]]).value
     assert arrived.flags.aligned
     assert arrived.tolist() == array.tolist()
+
+
+def test_an_array_that_arrives_aligned_is_not_copied():
+    array = np.arange(5.0)
+    pickled = pickle.dumps(array, protocol=5, buffer_callback=lambda buffer: None)
+    assert np.shares_memory(Parcel("key", pickled, [memoryview(array).cast("B")]).value, array)

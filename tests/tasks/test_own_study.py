@@ -43,6 +43,16 @@ def test_checks_that_raise_cost_neither_the_other_checks_nor_the_results(run, tm
         assert "must yield a Comparison, not bool" in shown
 
 
+def test_a_misspelt_side_is_named(run):
+    body = """
+        def trial(self, trial): return {"y": 1.0}
+        def checks(self, point): yield point.compare_mean("one", "y", 2, side="atleast")
+    """
+    result = run(body)
+    assert result.checks.empty
+    assert "did you mean 'at_least'" in result.manifest["check_errors"][0]
+
+
 def test_an_array_that_each_trial_fills_again_is_stored_as_it_was(run):
     body = """
         columns = {"y": "Rows.", "all": Column("A list.", list[float]), "one": "No dimensions."}

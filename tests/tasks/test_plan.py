@@ -1,3 +1,4 @@
+import gc
 import hashlib
 import re
 
@@ -164,3 +165,9 @@ def test_a_points_key_and_id_are_the_digests_that_name_stored_trials():
         assert point.id == digest(point.key, point.input.fingerprint, plan.code.identity())
     released = hashlib.sha256(rb'[1, {"a": "\u00e9", "b": 2.5}]').hexdigest()[:16]
     assert digest(1, {"b": 2.5, "a": "é"}) == int(released, 16)
+
+
+def test_a_refused_plan_leaves_the_garbage_collector_on():
+    with pytest.raises(InputError):
+        make_plan(read_spec(probe(shift="far")))
+    assert gc.isenabled()

@@ -1,7 +1,10 @@
+import csv
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pandas.testing import assert_frame_equal
@@ -11,7 +14,7 @@ from graphsweep.framework.catalog import StudyCode
 from graphsweep_tasks import blocks, store
 from graphsweep_tasks.folder import Folder
 from graphsweep_tasks.goal import Goal
-from graphsweep_tasks.outputs import load
+from graphsweep_tasks.outputs import load, write_csv
 from graphsweep_tasks.prune import Pruning
 from tests.inline import run_inline
 from tests.specs import PROBE, SMALL_GRAPH, probe
@@ -111,6 +114,19 @@ def test_columns_are_described_and_a_formula_stays_text(tmp_path):
         assert schema.names[0] == "graph"
         assert all(field.metadata[b"description"] for field in schema)
     assert pd.read_csv(tmp_path / "out/summary.csv").graph[0] == "'=1+1.txt"
+
+
+def test_a_csv_holds_each_value_exactly(tmp_path):
+    numbers = [0.1 + 0.2, -5e-324, 1e22, -np.inf, None]
+    texts = ['a "b", c', "two\nlines", "@ρ", None, "-1"]
+    columns = {"=x": numbers, "text": texts, "list": [[-1, 2], [3], [], None, [4]], "flag": [True] * 5}
+    write_csv(pa.table(columns), tmp_path / "table.csv")
+    with (tmp_path / "table.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    assert header == ["'=x", "text", "list", "flag"]
+    assert [float(row[0]) if row[0] else None for row in rows] == numbers
+    assert [row[1] for row in rows] == ['a "b", c', "two\nlines", "'@ρ", "", "'-1"]
+    assert [row[2:] for row in rows] == [[cell, "True"] for cell in ("'-1 2", "3", "", "", "4")]
 
 
 def published(folder):
