@@ -65,11 +65,12 @@ def _table(
 
 def _verdicts(plan: Plan, comparisons: Iterable[Comparison]) -> pa.Table:
     found = tabulated(comparisons)
-    columns = {name: [each.get(name) for each in found["where"]] for name in plan.study.index}
-    columns |= {name: found[name] for name in ("check", "observed", "expected")}
-    columns |= zip(("tolerance", "verdict", "check_side"), (*judge(found), found["side"]), strict=True)
+    tolerances, verdicts = judge(found)
+    own = {name: found[name] for name in ("check", "observed", "expected")}
+    own |= {"tolerance": tolerances, "verdict": verdicts, "check_side": found["side"]}
+    columns = own | {name: [each.get(name) for each in found["where"]] for name in plan.study.index}
     index = fields({name: plan.columns[name] for name in plan.study.index})
-    schema = pa.schema([*index, *engine_fields(*list(columns)[len(index) :])])
+    schema = pa.schema([*index, *engine_fields(*own)])
     return pa.table(
         [pa.array(columns[field.name], from_pandas=True).cast(field.type) for field in schema], schema
     )

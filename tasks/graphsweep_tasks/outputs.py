@@ -1,5 +1,6 @@
 """The files of a results folder: their names, how tables are written, and reopening them."""
 
+import csv
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,6 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 import pyarrow.parquet as pq
 
 from graphsweep.errors import InputError
@@ -39,16 +39,19 @@ def parquet_bytes(table: pa.Table) -> bytes:
 def write_csv(table: pa.Table, path: Path) -> None:
     """Lists are joined by spaces, and text that a spreadsheet would run as a formula gets a leading quote."""
 
-    def cell(value: Any) -> str | None:
-        text = " ".join(map(str, value)) if isinstance(value, list) else str(value)
-        return None if value is None else f"'{text}" if text.startswith(FORMULA_STARTS) else text
+    def cell(value: Any) -> Any:
+        value = " ".join(map(str, value)) if isinstance(value, list) else value
+        return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
 
-    def written(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
-        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
-            return column
-        return pa.array(map(cell, column.to_pylist()), pa.string())
-
-    pyarrow.csv.write_csv(pa.table([*map(written, table.columns)], [*map(cell, table.column_names)]), path)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(cell, table.column_names))
+        for batch in table.to_batches(4096):
+            columns = (
+                each.to_pylist() if pa.types.is_primitive(each.type) else map(cell, each.to_pylist())
+                for each in batch
+            )
+            writer.writerows(zip(*columns, strict=True))
 
 
 def as_frame(table: pa.Table) -> pd.DataFrame:

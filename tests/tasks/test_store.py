@@ -117,7 +117,7 @@ def test_columns_are_described_and_a_formula_stays_text(tmp_path):
 
 
 def test_a_csv_holds_each_value_exactly(tmp_path):
-    numbers = [0.1 + 0.2, -5e-324, 1e22, -np.inf, None]
+    numbers = [0.1 + 0.2, -5e-324, 3.0, -np.inf, None]
     texts = ['a "b", c', "two\nlines", "@ρ", None, "-1"]
     columns = {"=x": numbers, "text": texts, "list": [[-1, 2], [3], [], None, [4]], "flag": [True] * 5}
     write_csv(pa.table(columns), tmp_path / "table.csv")
@@ -125,6 +125,7 @@ def test_a_csv_holds_each_value_exactly(tmp_path):
         header, *rows = csv.reader(file)
     assert header == ["'=x", "text", "list", "flag"]
     assert [float(row[0]) if row[0] else None for row in rows] == numbers
+    assert rows[2][0] == "3.0"  # or a reader that guesses types from the first rows takes it for an integer
     assert [row[1] for row in rows] == ['a "b", c', "two\nlines", "'@ρ", "", "'-1"]
     assert [row[2:] for row in rows] == [[cell, "True"] for cell in ("'-1 2", "3", "", "", "4")]
 
