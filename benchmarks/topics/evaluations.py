@@ -20,7 +20,7 @@ def rows():
     yield row("Status and similarity, 1,000 resamples", "function", "votes", effects)
     yield row("`evaluations`", "sweep", "votes", effects_sweep)
     yield row("Ballot-blind prediction", "function", "votes", blind, "pandas and scikit-learn")
-    remark = "with its leak test: nine fits"
+    remark = "nine predictions, with its leak test"
     yield row("`ballot_blind`", "sweep", "votes", blind_sweep, "pandas and scikit-learn", remark=remark)
     yield row("Helpfulness, 1,000 resamples", "function", "reviews", helpfulness)
     yield row("`helpfulness`", "sweep", "reviews", helpfulness_sweep)

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from graphsweep.arrays import Counts, Flags, Floats
 from graphsweep.classifier import logistic_scores
 from graphsweep.errors import InputError
 from graphsweep.evaluations.cells import with_reading
-from graphsweep.evaluations.traits import count_earlier, stable_order
-from graphsweep.evaluations.votes import VoteColumns
+from graphsweep.evaluations.traits import positive_share_earlier, stable_order
+from graphsweep.evaluations.votes import VoteColumns, VoteRecord
 from graphsweep.parameters import Parameters
 
 if TYPE_CHECKING:
@@ -39,6 +40,20 @@ class ElectionSplit:
     test: Flags
     outcomes: Flags
     seen: Counts  # the rows of each election's first voters
+
+
+class Regression:
+    """Logistic scores of all elections. It is fitted again only if a bit of what it is given has changed,
+    which in the leak test takes a leak."""
+
+    def __init__(self) -> None:
+        self._scores: dict[tuple[bytes, ...], Floats] = {}
+
+    def __call__(self, features: Floats, train: Flags, won: Flags) -> Floats:
+        given = features.tobytes(), train.tobytes(), won.tobytes()
+        if given not in self._scores:
+            self._scores[given] = logistic_scores(features[train], won, features)
+        return self._scores[given]
 
 
 class _Options(BallotBlindParams, VoteColumns):
@@ -73,7 +88,8 @@ def predict_elections(
     checked = _Options.checked({"voters": voters, "training_share": training_share, **columns})
     ready = checked.votes_in_memory(votes, users)
     split = split_elections(ready, checked)
-    return with_reading(predictions(ready, split, margins(ready, split)), ready)
+    scores = margins(VoteRecord.of(ready), split, Regression())
+    return with_reading(predictions(ready, split, scores), ready)
 
 
 def split_elections(votes: "pd.DataFrame", params: BallotBlindParams) -> ElectionSplit:
@@ -106,42 +122,38 @@ def predictions(votes: "pd.DataFrame", split: ElectionSplit, scores: dict[str, F
     return pd.DataFrame({"outcome": split.outcomes[split.test], **predicted}, labels)
 
 
-def margins(votes: "pd.DataFrame", split: ElectionSplit) -> dict[str, Floats]:
+def margins(record: VoteRecord, split: ElectionSplit, regression: Regression) -> dict[str, Floats]:
     """Each method's score for each election, less the threshold that suits the training ones best."""
-    election, vote = votes["election"].cat.codes.to_numpy(np.int64), votes["vote"].to_numpy()
-    seen, taught = split.seen, np.flatnonzero(split.train[election] & (vote != 0))
-    turnout = np.bincount(election[seen])
+    seen, taught = split.seen, np.flatnonzero(split.train[record.election] & (record.vote != 0))
+    elections, won = record.election[seen], split.outcomes[split.train]
+    turnout = np.bincount(elections)
 
-    def mean_seen(values: Any) -> Floats:
-        return np.bincount(election[seen], values[seen]) / turnout
+    def mean(values: NDArray[Any]) -> Floats:
+        return np.bincount(elections, values) / turnout
 
-    positivity = _positivity(votes, taught)
-    features = np.column_stack([mean_seen(feature) for feature in _features(votes)])
+    positivity = _positivity(record, taught)
     scores = {
-        "model": mean_seen(positivity + _quadrant_deviations(votes, taught, positivity)),
-        "guess": np.zeros(len(features)),
-        "positivity": mean_seen(positivity),
-        "logistic": logistic_scores(features[split.train], split.outcomes[split.train], features),
-        "seeing_votes": mean_seen(vote),
+        "model": mean(positivity[seen] + _quadrant_deviations(record, taught, positivity, seen)),
+        "guess": np.zeros(len(turnout)),
+        "positivity": mean(positivity[seen]),
+        "logistic": regression(np.column_stack([*map(mean, _features(record, seen))]), split.train, won),
+        "seeing_votes": mean(record.vote[seen]),
     }
-    return {
-        method: score - best_threshold(score[split.train], split.outcomes[split.train])
-        for method, score in scores.items()
-    }
+    return {method: score - best_threshold(score[split.train], won) for method, score in scores.items()}
 
 
-def count_leaks(votes: "pd.DataFrame", split: ElectionSplit, before: dict[str, Floats]) -> int:
+def count_leaks(
+    record: VoteRecord, split: ElectionSplit, regression: Regression, before: dict[str, Floats]
+) -> int:
     """For a few tested elections in turn, reverse all that must be unknown: its votes, every vote from its
     last seen voter on, and the outcomes of all tested elections. Count the blind scores that then move."""
-    election, moment = votes["election"].cat.codes.to_numpy(), votes["moment"].to_numpy()
     leaks, tested = 0, np.flatnonzero(split.test)
+    overturned = replace(split, outcomes=split.outcomes ^ split.test)
     for probe in tested[:: math.ceil(len(tested) / LEAK_PROBES)]:
-        unknown = (election == probe) | (moment >= moment[split.seen[election[split.seen] == probe]].max())
-        changed = votes.assign(
-            vote=np.where(unknown, -votes["vote"], votes["vote"]),
-            outcome=votes["outcome"] ^ split.test[election],
-        )
-        after = margins(changed, replace(split, outcomes=split.outcomes ^ split.test))
+        is_own = record.election == probe
+        unknown = is_own | (record.moment >= record.moment[split.seen[is_own[split.seen]]].max())
+        changed = replace(record, vote=np.where(unknown, -record.vote, record.vote))
+        after = margins(changed, overturned, regression)
         leaks += sum(after[method][probe] != before[method][probe] for method in BLIND_METHODS)
     return int(leaks)
 
@@ -157,30 +169,23 @@ def best_threshold(scores: Floats, outcomes: Flags) -> float:
     return float(np.concatenate([[-np.inf], (levels[:-1] + levels[1:]) / 2, [np.inf]])[gains.argmax()])
 
 
-def _positivity(votes: "pd.DataFrame", taught: Counts) -> Floats:
+def _positivity(record: VoteRecord, taught: Counts) -> Floats:
     """P_A at each vote: the positive share of that voter's earlier votes, all in other elections."""
-    voter, moment, vote = (votes[name].to_numpy() for name in ("voter", "moment", "vote"))
-    counted = map(np.flatnonzero, (vote > 0, vote != 0))
-    positive, cast = (count_earlier(voter[rows], moment[rows], voter, moment) for rows in counted)
-    return (positive + PRIOR_VOTES * np.mean(vote[taught] > 0)) / (cast + PRIOR_VOTES)
+    prior = PRIOR_VOTES * np.mean(record.vote[taught] > 0)
+    return positive_share_earlier(record.voter, record.moment, record.vote, prior, PRIOR_VOTES)
 
 
-def _quadrant_deviations(votes: "pd.DataFrame", taught: Counts, positivity: Floats) -> Floats:
-    """d(Δ, S) at each vote. Quadrants part at Δ = 0 and at the median similarity of the training votes."""
-    similarity = votes["similarity"].to_numpy()
-    is_above = (votes["voter_status"] > votes["candidate_status"]).to_numpy()
-    quadrant = 2 * is_above + (similarity > np.median(similarity[taught]))
-    deviations = (votes["vote"].to_numpy()[taught] > 0) - positivity[taught]
-    totals, counts = (np.bincount(quadrant[taught], weights, 4) for weights in (deviations, None))
-    return (totals / np.maximum(counts, 1))[quadrant]
+def _quadrant_deviations(record: VoteRecord, taught: Counts, positivity: Floats, rows: Counts) -> Floats:
+    """d(Δ, S) in `rows`. Quadrants part at Δ = 0 and at the median similarity of the training votes."""
+    ranked = np.sort(record.similarity[taught])  # np.median crawls through the many ties
+    is_similar = record.similarity > (ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
+    quadrant = np.uint8(2) * (record.voter_status > record.candidate_status) + is_similar
+    deviations, trained = (record.vote[taught] > 0) - positivity[taught], quadrant[taught].astype(np.intp)
+    totals, counts = (np.bincount(trained, weights, 4) for weights in (deviations, None))
+    return (totals / np.maximum(counts, 1))[quadrant[rows]]
 
 
-def _features(votes: "pd.DataFrame") -> list[Floats]:
+def _features(record: VoteRecord, rows: Counts) -> list[Floats]:
     """Status and similarity. arcsinh tames a heavy tail as a logarithm would, and takes any sign."""
-    voter, candidate = votes["voter_status"].to_numpy(), votes["candidate_status"].to_numpy()
-    return [
-        np.arcsinh(voter),
-        np.arcsinh(candidate),
-        np.sign(voter - candidate),
-        votes["similarity"].to_numpy(),
-    ]
+    voter, candidate = record.voter_status[rows], record.candidate_status[rows]
+    return [np.arcsinh(voter), np.arcsinh(candidate), np.sign(voter - candidate), record.similarity[rows]]

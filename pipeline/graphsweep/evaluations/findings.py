@@ -61,13 +61,13 @@ class Findings:
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(self._rows).assign(**self._design)
+        return pd.DataFrame(self._rows)
 
     def _add(
         self, curve: str, series: str, place: int, position: float, size: int, estimates: Floats
     ) -> None:
         row = {"curve": curve, "series": series, "bin": place, "position": position, "observations": size}
-        self._rows.append(row | summarized(estimates))
+        self._rows.append(row | summarized(estimates) | self._design)
 
 
 def as_rows(findings: "pd.DataFrame") -> Rows:

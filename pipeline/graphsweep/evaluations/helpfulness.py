@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from pydantic import Field
 
+from graphsweep.arrays import Counts, Floats
 from graphsweep.errors import InputError
 from graphsweep.evaluations.cells import as_table, with_reading
 from graphsweep.evaluations.findings import Findings
 from graphsweep.evaluations.resampling import Resampling, Sums, cell_sums, resampled_sums
-from graphsweep.evaluations.reviews import ReviewColumns
+from graphsweep.evaluations.reviews import REVIEW_NAMES, ReviewColumns
 from graphsweep.randomness import Key, Rng, key_from
 
 if TYPE_CHECKING:
@@ -58,26 +59,22 @@ def review_helpfulness(
     return with_reading(review_findings(ready, checked, key_from(rng)), ready)
 
 
-def measured_reviews(reviews: "pd.DataFrame", min_votes: int) -> "pd.DataFrame":
-    """With their `deviation`. An item's only review is left out: it is its own mean."""
-    items, ratings = reviews["item"].to_numpy(), reviews["rating"].to_numpy()
+def measured_reviews(reviews: "pd.DataFrame", min_votes: int) -> tuple[Counts, Floats, Floats]:
+    """Their items, deviations and helpful shares. An item's only review is left out: it is its own mean."""
+    items, ratings, helpful, total = (reviews[name].to_numpy() for name in REVIEW_NAMES)
     sizes = np.bincount(items)
-    deviations = reviews.assign(deviation=ratings - (np.bincount(items, ratings) / sizes)[items])
-    measured = deviations.take(
-        np.flatnonzero((reviews["total"].to_numpy() >= min_votes) & (sizes[items] > 1))
-    )
-    if measured.empty:
+    rows = np.flatnonzero((total >= min_votes) & (sizes > 1)[items])
+    if not len(rows):
         raise InputError(
             f"no review has {min_votes:,} or more helpfulness votes and an item with other reviews"
         )
-    return measured
+    means, items = np.bincount(items, ratings) / sizes, items[rows]
+    return items, ratings[rows] - means[items], helpful[rows] / total[rows]
 
 
 def review_findings(reviews: "pd.DataFrame", params: HelpfulnessParams, key: Key) -> "pd.DataFrame":
     width = np.ptp(reviews["rating"].to_numpy()) / params.bins or 1.0
-    reviews = measured_reviews(reviews, params.min_votes)
-    items, deviation = reviews["item"].to_numpy(), reviews["deviation"].to_numpy()
-    share = (reviews["helpful"] / reviews["total"]).to_numpy()
+    items, deviation, share = measured_reviews(reviews, params.min_votes)
     # Rounded first, or a deviation on the edge of two bins would fall by its last bit.
     distance = np.floor((np.abs(deviation) / width).round(9) + 0.5)
     middle, shape = params.bins, (2 * params.bins + 1,)

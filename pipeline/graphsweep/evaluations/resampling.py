@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from graphsweep.arrays import Counts, Floats
+from graphsweep.arrays import Counts, Floats, Ids
 from graphsweep.compiled import kernel
+from graphsweep.evaluations.traits import stable_order
 from graphsweep.parameters import Parameters
 from graphsweep.randomness import Key, Keys, below, draw, subkeys
 
-_AT_ONCE = 32  # resamples in one pass over the clusters
+Parts = tuple[Ids, Ids, NDArray[Any], Ids]  # a cluster, a cell, and the total and count of the rows in both
+
+_AT_ONCE = 64  # resamples in one pass over the clusters
 FEWEST_CLUSTERS = 10  # in all, for any interval
 # A resample misses all of k clusters with a chance of about e^−k: this asks for four or five in a bin.
 MOST_RESAMPLES_LACKING = math.exp(-4)
@@ -63,7 +66,7 @@ def resampled_sums(
     clusters: NDArray[Any],
     cells: NDArray[Any],
     shape: tuple[int, ...],
-    values: Floats,
+    values: NDArray[Any],
     resamples: int,
     key: Key,
 ) -> Sums:
@@ -71,42 +74,65 @@ def resampled_sums(
 
     A resample only reweights the clusters' own sums.
     """
-    size, present = math.prod(shape), np.bincount(clusters) > 0
-    count = int(present.sum())
+    present = np.bincount(clusters) > 0
+    size, count = math.prod(shape), int(present.sum())
     resamples = resamples if count >= FEWEST_CLUSTERS else 0
-    parts, part = np.unique((np.cumsum(present) - 1)[clusters] * size + cells, return_inverse=True)
-    owners, places = np.divmod(parts, size)
-    own = cell_sums(part, parts.shape, values)
+    # Flags are summed as integers, of which a vector holds twice as many.
+    addends = values.astype(np.uint32 if values.dtype == bool else float, copy=False)
+    parts = _parts(stable_order(clusters), clusters, cells, addends, size)
     keys = subkeys(key, 0, resamples + _AT_ONCE)
     sums, data = np.empty((2, size, 1 + len(keys))), cell_sums(cells, (size,), values)
     sums[:, :, 0] = data.totals[0], data.counts[0]
     for start in range(0, resamples, _AT_ONCE):
-        batch = _resample(owners, places, own.totals[0], own.counts[0], size, keys[start:])
-        sums[:, :, 1 + start : 1 + start + _AT_ONCE] = batch.swapaxes(0, 1)
+        batch = sums[:, :, 1 + start : 1 + start + _AT_ONCE]
+        batch[0], batch[1] = _weighted_sums(*parts, size, _times_drawn(count, keys[start:]))
     return Sums(*np.moveaxis(sums.reshape(2, *shape, -1), -1, 1)[:, : 1 + resamples])
 
 
 @kernel
-def _resample(
-    clusters: Counts, cells: Counts, totals: Floats, counts: Floats, size: int, keys: Keys
-) -> Floats:
-    """The total and count of each cell for the first few keys, from those of each cluster's cells."""
-    count = clusters[-1] + 1
-    weights = np.zeros((count, _AT_ONCE), np.uint8)  # to be drawn 256 times has a chance below 10⁻⁵⁰⁰
-    drawn = np.empty(count, np.uint32)
-    for resample in range(_AT_ONCE):
-        for place in range(count):  # in a loop of their own, the draws run as vectors
-            drawn[place] = below(draw(keys[resample], place), count)
-        for place in range(count):
-            weights[drawn[place], resample] += 1
-    sums = np.zeros((size, 2, _AT_ONCE))
-    for part in range(len(cells)):
-        cluster, cell = np.uint64(clusters[part]), np.uint64(cells[part])
-        total, rows = totals[part], counts[part]
+def _parts(order: Counts, clusters: Counts, cells: Counts, values: Any, size: int) -> Parts:
+    """Pool the rows that share a cluster and a cell. `order` groups the clusters, which are renumbered."""
+    owners, places, counts = np.zeros((3, len(order)), np.uint32)
+    totals, latest = np.zeros_like(values), np.full(size, -1)
+    owner = first = made = 0  # `first` is the present cluster's first part
+    for at, row in enumerate(order):
+        if at and clusters[row] != clusters[order[at - 1]]:
+            owner, first = owner + 1, made
+        is_new = latest[cells[row]] < first
+        latest[cells[row]] = part = made if is_new else latest[cells[row]]
+        owners[part], places[part], made = owner, cells[row], made + is_new
+        totals[part] += values[row]
+        counts[part] += 1
+    return owners[:made], places[:made], totals[:made], counts[:made]
+
+
+@kernel
+def _times_drawn(count: int, keys: Keys) -> NDArray[np.uint8]:
+    """For each cluster and each of the first few keys. To be drawn 256 times has a chance below 10⁻⁵⁰⁰."""
+    words, drawn = np.empty((count, _AT_ONCE // 8), np.uint64), np.empty(count, np.uint32)
+    for word in range(words.shape[1]):  # eight keys at a time, so that their tallies stay in the cache
+        tallies = np.zeros(8 * count, np.uint8)
+        for byte, key in enumerate(keys[8 * word : 8 * word + 8]):
+            for place in range(count):  # in a loop of their own, the draws run as vectors
+                drawn[place] = below(draw(key, place), np.uint32(count))
+            for place in range(count):
+                tallies[8 * drawn[place] + byte] += 1
+        for cluster, packed in enumerate(tallies.view(np.uint64)):
+            words[cluster, word] = packed
+    return words.view(np.uint8)
+
+
+@kernel
+def _weighted_sums(owners: Ids, places: Ids, totals: Any, counts: Ids, size: int, weights: Any) -> Any:
+    """The total and the count of each cell, for each column of the clusters' `weights`."""
+    sums, rows = np.zeros((size, _AT_ONCE), totals.dtype), np.zeros((size, _AT_ONCE), np.uint32)
+    for part in range(len(owners)):
+        cluster, cell, total, count = owners[part], places[part], totals[part], counts[part]
         for resample in range(_AT_ONCE):
-            sums[cell, 0, resample] += total * weights[cluster, resample]
-            sums[cell, 1, resample] += rows * weights[cluster, resample]
-    return sums
+            weight = weights[cluster, resample]
+            sums[cell, resample] += total * weight
+            rows[cell, resample] += count * weight
+    return sums, rows
 
 
 def ratio(above: Any, below: Any) -> Floats:

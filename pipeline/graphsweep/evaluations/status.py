@@ -11,7 +11,7 @@ from graphsweep.errors import InputError
 from graphsweep.evaluations.cells import with_reading
 from graphsweep.evaluations.findings import Findings
 from graphsweep.evaluations.resampling import Resampling, Sums, cell_sums, resampled_sums
-from graphsweep.evaluations.votes import VoteColumns
+from graphsweep.evaluations.votes import VoteColumns, VoteRecord
 from graphsweep.randomness import Key, Rng, key_from
 
 if TYPE_CHECKING:
@@ -70,21 +70,23 @@ def evaluation_effects(
 
 
 def vote_findings(votes: "pd.DataFrame", params: EvaluationParams, key: Key) -> "pd.DataFrame":
-    votes = votes[votes["vote"] != 0]
-    if votes.empty:
+    cast = VoteRecord.of(votes, np.flatnonzero(votes["vote"].to_numpy()))
+    if not len(cast.vote):
         raise InputError("every vote that is left is neutral")
-    elections, positive = votes["election"].cat.codes.to_numpy(), (votes["vote"] > 0).to_numpy(float)
-    target = votes["candidate_status"].to_numpy()
-    difference = votes["voter_status"].to_numpy() - target
-    percentile = 100 * _rank_share(votes["similarity"].to_numpy())
+    elections, positive = cast.election, cast.vote > 0
+    target, difference = cast.candidate_status, cast.voter_status - cast.candidate_status
+    percentile = 100 * _rank_share(cast.similarity)
     shape = (2 * params.bins + 1, TARGET_BINS, SIMILARITY_BINS)
-    bins = [_difference_bins(difference, params.bins), _rank_share(target) * TARGET_BINS]
-    cells = np.ravel_multi_index(tuple(np.array([*bins, percentile * SIMILARITY_BINS / 100], int)), shape)
+    cells = _difference_bins(difference, params.bins) * TARGET_BINS
+    cells = (cells + (_rank_share(target) * TARGET_BINS).astype(int)) * SIMILARITY_BINS
+    cells += (percentile * SIMILARITY_BINS / 100).astype(int)
     approval = resampled_sums(elections, cells, shape, positive, params.resamples, key)
     places = [cell_sums(cells, shape, along) for along in (difference, target, percentile)]
-    findings = Findings(approval, elections, positive)
-    _add_curves(findings, approval, places, params.bins)
-    _add_effects(findings, approval, params.bins)
+    # Each curve and effect needs only one of these two margins.
+    by_target, pooled = approval.over(SIMILARITY)[:, :, None], approval.over(TARGET)[:, None]
+    findings = Findings(pooled, elections, positive)
+    _add_curves(findings, by_target, pooled, places, params.bins)
+    _add_effects(findings, by_target, pooled, params.bins)
     return findings.frame()
 
 
@@ -95,16 +97,14 @@ def _halves(bins: int) -> tuple[slice, slice]:
 _DISSIMILAR, _SIMILAR = _halves(SIMILARITY_BINS)
 
 
-def _add_curves(findings: Findings, approval: Sums, places: list[Sums], middle: int) -> None:
-    pooled = approval.over(TARGET)[:, None]  # once, for all the curves that do not need that axis
-
+def _add_curves(findings: Findings, by_target: Sums, pooled: Sums, places: list[Sums], middle: int) -> None:
     def add(curve: str, series: str, along: int, cells: Any = ..., y: Sums = pooled) -> None:
         others = [axis for axis in range(3) if axis != along]
         findings.curve(curve, series, places[along][cells].over(*others), y[cells].over(*others))
 
     add("status_difference", "all", DIFFERENCE)
     for series, cells in zip(("voter below", "equal status", "voter above"), _sides(middle), strict=True):
-        add("target_status", series, TARGET, cells, approval)
+        add("target_status", series, TARGET, cells, by_target)
     add("similarity", "all", SIMILARITY)
     add("status_by_similarity", "dissimilar", DIFFERENCE, np.s_[:, :, _DISSIMILAR])
     add("status_by_similarity", "similar", DIFFERENCE, np.s_[:, :, _SIMILAR])
@@ -112,14 +112,14 @@ def _add_curves(findings: Findings, approval: Sums, places: list[Sums], middle: 
     add("fixed_similarity", "all", DIFFERENCE, y=_less_similarity(pooled))
 
 
-def _add_effects(findings: Findings, approval: Sums, middle: int) -> None:
-    below, equal, above = (approval[side].over(DIFFERENCE, TARGET) for side in _sides(middle))
+def _add_effects(findings: Findings, by_target: Sums, pooled: Sums, middle: int) -> None:
+    below, equal, above = (pooled[side].over(DIFFERENCE, TARGET) for side in _sides(middle))
 
     def gap(first: Sums, second: Sums, part: slice = slice(None)) -> Floats:
         return first[part].over(0).minus(second[part].over(0))
 
-    lower, upper = (approval[:, half].over(TARGET, SIMILARITY) for half in _halves(TARGET_BINS))
-    by_similarity = approval.over(DIFFERENCE, TARGET)
+    lower, upper = (by_target[:, half].over(TARGET, SIMILARITY) for half in _halves(TARGET_BINS))
+    by_similarity = pooled.over(DIFFERENCE, TARGET)
     findings.effect("status", gap(below, above))
     findings.effect("target_status", upper.minus(lower))
     findings.effect("similarity", gap(by_similarity[_SIMILAR], by_similarity[_DISSIMILAR]))
@@ -158,8 +158,8 @@ def _difference_bins(difference: Floats, bins: int) -> NDArray[Any]:
     """Cut at quantiles of |Δ|, the same on both sides, as status has no natural unit.
 
     >>> _difference_bins(np.array([-9.0, -5, 0, 1, 4, 8]), 1).tolist()
-    [0.0, 0.0, 1.0, 1.0, 2.0, 2.0]
+    [0, 0, 1, 1, 2, 2]
     """
-    size = np.abs(difference)
-    cuts = np.quantile(np.sort(size), np.arange(1, 2 * bins, 2) / (2 * bins + 1))
-    return bins + np.sign(difference) * sum(size > cut for cut in cuts)
+    cuts = np.quantile(np.sort(np.abs(difference)), np.arange(1, 2 * bins, 2) / (2 * bins + 1))
+    outward = sum((difference > cut).view(np.int8) - (difference < -cut) for cut in cuts)
+    return np.add(bins, outward, dtype=int)

@@ -32,6 +32,20 @@ def count_earlier(users: Counts, moments: Counts, asked: Counts, at: Counts) -> 
     return counts
 
 
+@kernel
+def positive_share_earlier(users: Counts, moments: Counts, votes: Any, positive: float, cast: int) -> Floats:
+    """At each vote, the positive share of that user's earlier votes, on top of `positive` out of `cast`."""
+    so_far, shares, event = np.zeros((users.max() + 1, 2), np.int32), np.empty(len(users)), np.uint64(0)
+    for now in range(len(users)):
+        while moments[event] < moments[now]:
+            so_far[np.uint64(users[event]), 0] += votes[event] > 0
+            so_far[np.uint64(users[event]), 1] += votes[event] != 0
+            event += np.uint64(1)
+        user = np.uint64(users[now])
+        shares[now] = (so_far[user, 0] + positive) / (so_far[user, 1] + cast)
+    return shares
+
+
 def jaccard_earlier(
     users: Counts, items: Counts, moments: Counts, first: Counts, second: Counts, at: Counts
 ) -> Floats:

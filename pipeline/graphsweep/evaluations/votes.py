@@ -1,8 +1,8 @@
 """A table of votes, read and given each vote's statuses and similarity."""
 
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,24 @@ VOTE_NAMES = {
     "outcome": ("outcome", "result", "elected"),
 }
 USER_NAMES = ("user", "user_id", "id", "name", "voter")
+
+
+@dataclass(frozen=True)
+class VoteRecord:
+    """The columns of `VoteColumns.votes` as arrays: taking one from a DataFrame costs as much as using it."""
+
+    election: Counts
+    voter: Counts
+    moment: Counts
+    vote: NDArray[np.int8]
+    voter_status: Floats
+    candidate_status: Floats
+    similarity: Floats
+
+    @classmethod
+    def of(cls, votes: "pd.DataFrame", rows: Any = ...) -> Self:
+        others = (votes[each.name].to_numpy()[rows] for each in fields(cls)[1:])
+        return cls(votes["election"].cat.codes.to_numpy()[rows].astype(np.int64), *others)
 
 
 class VoteColumns(Parameters):

@@ -5,12 +5,13 @@ from typing import Any
 
 from graphsweep.evaluations.ballot_blind import (
     BallotBlindParams,
+    Regression,
     count_leaks,
     margins,
     predictions,
     split_elections,
 )
-from graphsweep.evaluations.votes import Votes
+from graphsweep.evaluations.votes import VoteRecord, Votes
 from graphsweep.framework.checks import Comparison
 from graphsweep.framework.columns import Column, Rows
 from graphsweep.framework.figures import Curves
@@ -65,14 +66,15 @@ class BallotBlind(Study[BallotBlindParams]):
         from scipy.stats import binomtest
 
         votes, split = trial.table, split_elections(trial.table, trial.params)
-        scores = margins(votes, split)
+        record, regression = VoteRecord.of(votes), Regression()
+        scores = margins(record, split, regression)
         predicted = predictions(votes, split, scores)
         predicted["hindsight"] = predicted["outcome"].mean() > 0.5
         row = {
             "trained_elections": split.train.sum(),
             "tested_elections": split.test.sum(),
             "skipped_elections": (~split.train & ~split.test).sum(),
-            "leaks": count_leaks(votes, split, scores),
+            "leaks": count_leaks(record, split, regression, scores),
         }
         for method, (column, _) in METHODS.items():
             right = binomtest(int((predicted[method] == predicted["outcome"]).sum()), len(predicted))

@@ -3,6 +3,7 @@ import pytest
 
 from graphsweep import InputError, predict_elections
 from graphsweep.evaluations.ballot_blind import BLIND_METHODS, BallotBlindParams, split_elections
+from graphsweep.evaluations.traits import positive_share_earlier
 from graphsweep.evaluations.votes import VoteColumns
 from tests.pipeline.evaluations.reference import made_up_votes
 
@@ -34,6 +35,18 @@ def test_an_election_that_is_open_when_testing_starts_does_not_train():
     late = VOTES.assign(time=VOTES["time"].mask(VOTES.index == 0, 10**6))
     split = split_elections(VoteColumns().votes_in_memory(late, None), BallotBlindParams())
     assert (split.train.sum(), split.test.sum(), split.train[0], split.test[0]) == (59, 60, False, False)
+
+
+def test_positivity_counts_only_strictly_earlier_votes_that_are_not_neutral():
+    rng = np.random.default_rng(1)
+    users, moments, votes = (
+        rng.integers(5, size=80),
+        np.sort(rng.integers(30, size=80)),
+        rng.integers(-1, 2, 80),
+    )
+    earlier = (users[:, None] == users) & (moments[:, None] > moments)
+    expected = ((earlier & (votes > 0)).sum(1) + 1.5) / ((earlier & (votes != 0)).sum(1) + 2)
+    assert (positive_share_earlier(users, moments, votes.astype(np.int8), 1.5, 2) == expected).all()
 
 
 def test_bad_input_is_named():

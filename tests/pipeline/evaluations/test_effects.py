@@ -39,15 +39,25 @@ def test_a_resample_takes_clusters_whole():
     assert len(np.unique(sums.totals[:, 1])) > 30
 
 
-def test_resamples_match_a_plain_loop_over_the_same_draws():
+@pytest.mark.parametrize("of_flags", [False, True])
+def test_resamples_match_a_plain_loop_over_the_same_draws(of_flags):
     rng, key = np.random.default_rng(1), np.uint64(1)
     clusters, cells, values = 2 * (np.arange(90) % 13), rng.integers(6, size=90), rng.random(90)
+    values = values < 0.5 if of_flags else values
     sums = resampled_sums(clusters, cells, (2, 3), values, 70, key)
     for resample in range(70):
         drawn = [below(np.uint64(draw(subkey(key, resample), place)), 13) for place in range(13)]
         rows = np.concatenate([np.flatnonzero(clusters == 2 * each) for each in drawn])
         assert np.allclose(sums.totals[1 + resample].ravel(), np.bincount(cells[rows], values[rows], 6))
         assert (sums.counts[1 + resample].ravel() == np.bincount(cells[rows], minlength=6)).all()
+
+
+def test_whole_numbers_are_read_and_refused_as_their_text_is():
+    reviews = made_up_reviews()
+    assert reviews["total_votes"].dtype.kind == "i"
+    assert review_helpfulness(reviews, rng=1).equals(review_helpfulness(reviews.astype(str), rng=1))
+    with pytest.raises(InputError, match="row 1: '-2' in column 'total_votes' is not a count"):
+        review_helpfulness(reviews.assign(total_votes=-2))
 
 
 def test_planted_conformity_and_bias_are_found():

@@ -46,9 +46,13 @@ def test_resampling_single_rows_fails_the_check(run_here, specs, monkeypatch, st
 
 
 def test_positivity_from_all_of_a_voters_votes_fails_the_leak_check(run_here, specs, monkeypatch):
-    monkeypatch.setattr(
-        ballot_blind,
-        "count_earlier",
-        lambda users, moments, asked, at: np.bincount(users, minlength=asked.max() + 1)[asked],
-    )
+    def of_all_votes(users, moments, votes, positive, cast):
+        return ((np.bincount(users, votes > 0) + positive) / (np.bincount(users, votes != 0) + cast))[users]
+
+    monkeypatch.setattr(ballot_blind, "positive_share_earlier", of_all_votes)
+    assert claimed(run_here(specs["ballot_blind"])) == {"fail"}
+
+
+def test_a_regression_that_sees_the_votes_fails_the_leak_check(run_here, specs, monkeypatch):
+    monkeypatch.setattr(ballot_blind, "_features", lambda record, rows: [record.vote[rows]])
     assert claimed(run_here(specs["ballot_blind"])) == {"fail"}
