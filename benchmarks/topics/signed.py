@@ -108,18 +108,23 @@ def shuffle_sweep(edges):
 
 
 def factions():
-    least = {}  # our sweeps double until no more edges are violated than by the peer
+    least = {}  # in one run, our sweeps double until no more edges are violated than by the peer
     for edges in (EDGES, 10 * EDGES):
-        goal, least[edges] = peers.spectral_violations(peers.undirected(arcs(planted(edges)))), 1
-        while len(gs.find_factions(planted(edges), sweeps=least[edges], rng=SEED).violated) > goal:
-            least[edges] *= 2
+        goal = peers.spectral_violations(peers.undirected(arcs(planted(edges))))
+        least[edges] = effort = {"runs": 1, "sweeps": 1}
+        while len(gs.find_factions(planted(edges), rng=SEED, **effort).violated) > goal:
+            effort["sweeps"] *= 2
 
-    def against(peer, sweeps):
-        return lambda m: race(planted(m), gs.find_factions, on_pairs(peer), sweeps=sweeps.get(m), rng=SEED)
+    def against(peer, efforts, ours=gs.find_factions):
+        return lambda m: race(planted(m), ours, on_pairs(peer), rng=SEED, **efforts.get(m, {}))
+
+    def bounded(graph, **options):
+        return gs.find_factions(graph, **options).lower_bound
 
     job, alone = "Two factions as good as the peer's", peers.spectral_violations
-    yield row(job, "function", f"{SPECTRAL}, verdict and triangles", against(peers.report, least))
-    yield row(job, "function", f"{SPECTRAL} alone", against(alone, least), stopped_by="bounds")
+    peer, both = f"{SPECTRAL}, verdict and triangles", against(peers.report, least, bounded)
+    yield row(job, "function", peer, both, remark="one run, with the lower bound")
+    yield row(job, "function", f"{SPECTRAL} alone", against(alone, least), remark="one run")
     yield row("Two factions, by default", "function", f"{SPECTRAL} alone", against(alone, {}), target=None)
 
 

@@ -66,6 +66,14 @@ def test_the_search_finds_the_exact_answer_and_claims_only_bounds(monkeypatch, s
     assert searched.exact == (searched.lower_bound == exact)
 
 
+def test_each_further_run_keeps_what_the_earlier_ones_found():
+    graph = as_signed_graph(random_signs(200, 0.05, 1))
+    counts = [len(find_factions(graph, sweeps=5, runs=runs, rng=1).violated) for runs in (1, 4, 16)]
+    assert counts[0] >= counts[1] >= counts[2] != counts[0]
+    with pytest.raises(InputError, match="runs"):
+        find_factions(graph, runs=0)
+
+
 def test_fusing_takes_the_right_part_of_each_split():
     path = signed_edges(as_signed_graph({(node, node + 1): 1 for node in range(9)}), False)
     sides, rival = np.arange(10) < 2, np.arange(10) > 7
