@@ -2,6 +2,7 @@
 
 import itertools
 
+import networkit
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -11,6 +12,7 @@ from benchmarks.harness import call, sweep
 from benchmarks.table import Race, Row
 from graphsweep.models.kleinberg import Kleinberg
 from graphsweep.models.watts_strogatz import WattsStrogatz
+from graphsweep.navigation.shortest import shortest_hops
 
 KEY = np.uint64(inputs.SEED)
 SWEEP = """
@@ -99,8 +101,30 @@ def routing_in_a_sweep(routes):
     return Race(ours, call(lambda: numpy_routes(1000, 2, routes), 2))
 
 
+def lone_hop(hops=10_000):
+    """Too far to arrive, so that it takes just so many hops."""
+    options = {"exponent": 0, "routes": 1, "max_hops": hops, "rng": KEY}
+    return call(lambda: graphsweep.kleinberg_routes(10**9, **options)).per(hops)
+
+
+def small_world(n):
+    return WattsStrogatz(model="watts_strogatz", n=n, neighbors=10, rewiring=0.01).generate(KEY)
+
+
+def shortest(n):
+    graph = small_world(n)
+    ends = graphsweep.ring_routes(graph, rng=KEY).ends
+    theirs = networkit.GraphFromCoo(tuple(end.astype(np.uint64) for end in graph.edges()), n=n)
+
+    def both_ways():
+        for source, target in ends[:, :, 0].tolist():
+            networkit.distance.BidirectionalBFS(theirs, source, target, False).run().getDistance()
+
+    return Race(call(lambda: shortest_hops(graph, n, ends)), call(both_ways, 2))
+
+
 def ring(n):
-    graph = WattsStrogatz(model="watts_strogatz", n=n, neighbors=10, rewiring=0.01).generate(KEY)
+    graph = small_world(n)
     most = graph.degrees.max()
     contacts = graph.indices[graph.indptr[:-1, None] + np.arange(most) % graph.degrees[:, None]]
 
@@ -141,10 +165,14 @@ def rows():
         for side, routes in ((10**3, 20_000), (10**9, 2000)):
             race, size = Race(our_hop(side, dimension, routes), plain), f"{dimension}-D, side {side:,}"
             yield Row("A greedy hop", "function", size, "plain Python, small built lattice", race, target=20)
+    size, race = "2-D, side 1,000,000,000", Race(lone_hop(), plain_hop(2))
+    yield Row("A hop of a lone route", "function", size, "plain Python, small built lattice", race)
     races = map(routing_in_a_sweep, (1000, 10_000))
     yield Row("Greedy routing", "sweep", "2-D, 10⁶ nodes, 1,000 routes", "numpy, all routes in step", *races)
     size = "Watts–Strogatz, n = 10,000, 5,000 routes"
     yield Row(
         "Greedy routing on a ring", "function", size, "numpy, all routes in step", *map(ring, (10**4, 10**5))
     )
+    size, races = "Watts–Strogatz, n = 10,000, 1,000 routes", map(shortest, (10**4, 10**5))
+    yield Row("The routes' shortest paths", "function", size, "networkit, from both ends", *races)
     yield Row("Kleinberg model", "function", "2-D, 10⁵ nodes", "numpy and scipy", *map(building, (316, 1000)))

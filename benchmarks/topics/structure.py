@@ -1,9 +1,11 @@
 """`describe` and its parts, the `structure` study and the Watts–Strogatz model."""
 
 from dataclasses import replace
+from functools import partial
 
 import igraph
 import networkit
+import numba
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
@@ -49,11 +51,13 @@ def rows():
     yield row("`describe`, 64 sources, weighted", "igraph and networkit", weighted, remark=SCALED)
     yield row("`largest_component`", "scipy", largest_component, remark="of a third of the edges")
     yield row("`assortativity`", "igraph", assortativity, stopped_by="arcs")
-    yield row(
-        "Only reading the degree at the end of each arc", "igraph's assortativity", bare_pass, target=None
-    )
+    for job, loop in (("at the end of each arc", each_arc), ("at one end of each edge", each_edge)):
+        race = partial(bare_pass, numba.njit(loop))
+        yield row(f"Only reading the degree {job}", "igraph's assortativity", race, target=None)
     yield from commands()
-    yield Row("The `watts_strogatz` model", "function", "n = 10⁵", "networkit", ring(10**5), ring(10**6))
+    for p in (0.05, 1):
+        races = ring(10**5, p), ring(10**6, p)
+        yield Row("The `watts_strogatz` model", "function", f"n = 10⁵, rewiring = {p}", "networkit", *races)
     name, peer = "Watts–Strogatz, n = 10⁴, 256 sources", "igraph and scipy"
     yield Row("A structure trial", "sweep", name, peer, trial(10**4), trial(10**5), remark=SCALED)
 
@@ -122,18 +126,28 @@ def assortativity(edges):
     return Race(ours, call(to_igraph(edges).assortativity_degree, 9))
 
 
-def bare_pass(edges):
-    import numba
+def each_arc(indptr, indices, degrees):
+    found = 0
+    for node in indices:
+        found += degrees[np.uint32(node)]
+    return found
 
-    @numba.njit
-    def total(indices, degrees):
-        found = 0
-        for node in indices:
-            found += degrees[np.uint32(node)]
-        return found
 
+def each_edge(indptr, indices, degrees):
+    """Half the reads, but it must find where each list passes its own node."""
+    found = 0
+    for node in range(len(degrees)):
+        for arc in range(np.uint32(indptr[node]), np.uint32(indptr[node + 1])):
+            if indices[arc] > node:
+                break
+            found += degrees[np.uint32(indices[arc])]
+    return found
+
+
+def bare_pass(loop, edges):
     graph = inputs.social_graph(edges)
-    ours = call(lambda: total(graph.indices, np.diff(graph.indptr)), 9)
+    narrow = np.min_scalar_type(graph.degrees.max())
+    ours = call(lambda: loop(graph.indptr, graph.indices, np.diff(graph.indptr).astype(narrow)), 9)
     return Race(ours, call(to_igraph(edges).assortativity_degree, 9))
 
 
@@ -151,14 +165,14 @@ def commands():
     yield Row("`describe`, one source", "command", "notredame", "igraph", race(web, 1), stopped_by="start-up")
 
 
-def draw_ring(n):
-    model = WattsStrogatz(model="watts_strogatz", n=n, neighbors=10, rewiring=0.05)
+def draw_ring(n, rewiring=0.05):
+    model = WattsStrogatz(model="watts_strogatz", n=n, neighbors=10, rewiring=rewiring)
     return model.generate(np.uint64(inputs.SEED))
 
 
-def ring(n):
-    theirs = networkit.generators.WattsStrogatzGenerator(n, 5, 0.05)
-    return Race(call(lambda: draw_ring(n)), call(theirs.generate, 2))
+def ring(n, rewiring):
+    theirs = networkit.generators.WattsStrogatzGenerator(n, 5, rewiring)
+    return Race(call(lambda: draw_ring(n, rewiring)), call(theirs.generate, 2))
 
 
 def trial(n):

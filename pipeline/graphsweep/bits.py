@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba.cpython.unsafe import numbers
 
-from graphsweep.compiled import kernel
+from graphsweep.compiled import inlined, kernel
 
 ZERO, ONE, HALF_WORD = np.uint64(0), np.uint64(1), np.uint64(32)
 
@@ -19,3 +19,10 @@ def count_bits(bits: Any) -> int:
         word &= word - ONE
         count += 1
     return count
+
+
+@inlined
+def divided(number: int, divisor: int) -> tuple[Any, Any]:
+    """`divmod` of a number below 2⁵⁰, by way of floats, as integer division has no vector form."""
+    quotient = np.int64((number + 0.5) * (1 / divisor))
+    return quotient, number - quotient * divisor

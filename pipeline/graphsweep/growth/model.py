@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from graphsweep.bits import divided
 from graphsweep.compiled import kernel, prefetch
 from graphsweep.errors import InputError
 from graphsweep.framework.sources import SizedModel
@@ -86,7 +87,7 @@ def link_targets(n: int, links: int, uniform_share: float, key: Key) -> Nodes:
 def _choose(targets: Nodes, links: int, uniform_share: float, key: Key) -> None:
     """Each link's page, or ~i if it copies link i. One flat loop with no branch becomes vector code."""
     for link in range(links, len(targets)):
-        page = np.int64((link + 0.5) * (1 / links))  # link // links, which has no vector form
+        page = divided(link, links)[0]
         uniform = unit(draw(key, 2 * link)) < uniform_share
         chosen = below(draw(key, 2 * link + 1), page if uniform else page * links)
         targets[np.uint32(link)] = chosen if uniform else ~chosen

@@ -9,7 +9,17 @@ from graphsweep.arrays import Counts
 from graphsweep.compiled import inlined, kernel
 from graphsweep.graphs.csr import Nodes
 from graphsweep.navigation.lattice import Lattice, Point, axis_distance, distance, lattice_step
-from graphsweep.navigation.links import LANES, TRIES, Bands, empty_lanes, get, length_bands, put, try_links
+from graphsweep.navigation.links import (
+    LANES,
+    TRIES,
+    Bands,
+    empty_lanes,
+    get,
+    length_bands,
+    long_link,
+    put,
+    try_links,
+)
 from graphsweep.randomness import Key, below, branch, draw
 
 Ends = NDArray[np.int64]  # [route, source or target, axis]
@@ -18,6 +28,7 @@ LOST = -1  # in place of the hops of a route that did not arrive
 GAVE_UP = -2
 IN_TURN = 32  # routes on a ring that hop in turn, so that their waits overlap
 VECTOR = 8  # lanes in the widest vector: a remainder would be done one by one
+FEW = 3  # so many messages go faster one after another than in lanes
 
 # The message in each lane. `left` is its distance from the target, and `taken` its hops so far.
 MESSAGES = np.dtype(
@@ -63,11 +74,14 @@ def _route(
 ) -> Counts:
     hops, count, started = np.full(len(ends), GAVE_UP), 0, 0
     while count or started < len(ends):
-        # Few at first, so that giving up is quick.
-        while started < len(ends) and count < (LANES if started > count else VECTOR):
+        # One at first, and more as they arrive, so that giving up is quick.
+        while started < len(ends) and count < min(max(1, VECTOR * (started - count)), LANES):
             _load(lanes, sent, count, started, _end(ends, started, 0), _end(ends, started, 1), 0)
             count, started = count + 1, started + 1
-        _forward(lattice, bands, key, lanes, sent, count, max_hops)
+        if count > FEW:
+            _forward(lattice, bands, key, lanes, sent, count, max_hops)
+        else:
+            _forward_singly(lattice, bands, key, lanes, sent, count, max_hops)
         for lane in range(count - 1, -1, -1):
             if sent.left[lane] == 0 or sent.taken[lane] == max_hops:
                 if sent.left[lane] and give_up:
@@ -103,6 +117,24 @@ def _forward(
             _weigh_link(lattice, lanes, sent, lane)
         for lane in range(count):
             ended |= (sent.left[lane] == 0) | (sent.taken[lane] == max_hops)
+
+
+@kernel
+def _forward_singly(
+    lattice: Lattice, bands: Bands, key: Key, lanes: Any, sent: Any, count: int, max_hops: int
+) -> None:
+    """Move each message on until it arrives or has used up its hops. A hop that was begun is made afresh."""
+    for lane in range(count):
+        node, target, taken = get(lanes.node, lane), get(sent.target, lane), sent.taken[lane]
+        left = distance(lattice, node, target)
+        while left and taken < max_hops:
+            best, left = lattice_step(lattice, node, target), left - 1
+            for link in range(lattice.long_links):
+                contact = long_link(lattice, bands, key, node, link)
+                if distance(lattice, contact, target) < left:
+                    best, left = contact, distance(lattice, contact, target)
+            node, taken = best, taken + 1
+        sent.left[lane], sent.taken[lane] = left, taken
 
 
 @inlined

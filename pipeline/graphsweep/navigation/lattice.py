@@ -1,6 +1,6 @@
 """The geometry of a lattice, which need not be built."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -60,20 +60,32 @@ def _toward(lattice: Lattice, start: int, goal: int) -> int:
 @kernel
 def fill_lists(lattice: Lattice, long_links: Nodes, indptr: Nodes, indices: Nodes) -> int:
     """Merge each node's lattice neighbours with its row of `long_links`. Returns the repeats among those."""
-    size = repeats = 0
+    steps = np.empty(2 * lattice.dimension + 1, np.int32)
+    size = repeats = near = x = 0
     for node in range(len(long_links)):
-        start, stride = size, 1
-        for _ in range(lattice.dimension):
-            here: Any = np.int64(np.uint32(node) // np.uint32(stride) % np.uint32(lattice.side))
-            for there in (here - 1, here + 1):
-                if lattice.periodic or 0 <= there < lattice.side:
-                    size += _insert(indices, start, size, node + (wrapped(lattice, there) - here) * stride)
-            stride *= lattice.side
+        if x <= 1 or x == lattice.side - 1:  # the inner nodes of a row share their steps
+            near = _steps_to_neighbors(lattice, node, steps)
+        for step in range(near):
+            indices[np.uint32(size + step)] = node + steps[step]
+        start, size, x = size, size + near, wrapped(lattice, x + 1)
         for link in range(lattice.long_links):
             is_new = _insert(indices, start, size, long_links[node, link])
             size, repeats = size + is_new, repeats + 1 - is_new
         indptr[node + 1] = size
     return repeats
+
+
+@inlined
+def _steps_to_neighbors(lattice: Lattice, node: int, steps: Nodes) -> int:
+    """Fill in what to add to `node` for each lattice neighbour, in rising order. Returns how many."""
+    count, stride = 0, 1
+    for _ in range(lattice.dimension):
+        here = node // stride % lattice.side
+        for there in (here - 1, here + 1):
+            if lattice.periodic or 0 <= there < lattice.side:
+                count += _insert(steps, 0, count, (wrapped(lattice, there) - here) * stride)
+        stride *= lattice.side
+    return count
 
 
 @inlined

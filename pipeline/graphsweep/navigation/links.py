@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsweep.arrays import Floats
+from graphsweep.bits import divided
 from graphsweep.compiled import inlined, kernel
 from graphsweep.navigation.lattice import Lattice, Point, wrapped
 from graphsweep.randomness import Key, below, draw, mix, unit
@@ -79,32 +80,27 @@ def empty_lanes(kind: np.dtype[np.void]) -> Any:
 
 def all_long_links(lattice: Lattice, key: Key) -> NDArray[np.int32]:
     """The heads of each node's long links, in a row. Node x + side·y + side²·z lies at (x, y, z)."""
-    heads = np.empty((lattice.side**lattice.dimension, lattice.long_links), np.int32)
+    nodes = lattice.side**lattice.dimension
+    heads = np.empty(nodes * lattice.long_links + 1, np.int32)
     _fill_heads(lattice, length_bands(lattice), key, empty_lanes(TRIES), heads)
-    return heads
+    return heads[:-1].reshape(nodes, lattice.long_links)
 
 
 @kernel
 def _fill_heads(lattice: Lattice, bands: Bands, key: Key, lanes: Any, heads: NDArray[np.int32]) -> None:
-    side, tails, busy = lattice.side, np.arange(LANES), lattice.long_links > 0
-    for lane in range(LANES):
-        put(lanes.node, lane, _place(side, lane))
-    while busy:
-        try_links(lattice, bands, key, lanes, LANES)
-        busy = False
+    """A lane moves on by `LANES` places when its link is drawn. Finished ones write to the spare last."""
+    side, places, spare = lattice.side, np.arange(LANES), len(heads) - 1
+    while places.min() < spare:
         for lane in range(LANES):
-            if tails[lane] < len(heads):
-                x, y, z = get(lanes.contact, lane)
-                heads[tails[lane], lanes.link[lane]], busy = x + side * (y + side * z), True
-                lanes.link[lane] += 1 - lanes.retry[lane]
-                if lanes.link[lane] == lattice.long_links:
-                    tails[lane], lanes.link[lane] = tails[lane] + LANES, 0
-                    put(lanes.node, lane, _place(side, tails[lane]))
-
-
-@inlined
-def _place(side: int, position: int) -> Point:
-    return position % side, position // side % side, position // side // side
+            node, lanes.link[lane] = divided(places[lane], lattice.long_links)
+            row, x = divided(node, side)
+            z, y = divided(row, side)
+            put(lanes.node, lane, (x, y, z))
+        try_links(lattice, bands, key, lanes, LANES)
+        for lane in range(LANES):
+            x, y, z = get(lanes.contact, lane)
+            heads[np.uint64(min(places[lane], spare))] = x + side * (y + side * z)
+            places[lane] += LANES * (1 - lanes.retry[lane])
 
 
 @inlined
@@ -121,9 +117,8 @@ def put(points: Any, lane: int, point: Point) -> None:
 def try_links(lattice: Lattice, bands: Bands, key: Key, lanes: Any, count: int) -> None:
     """One try in each of the first `count` lanes of a `TRIES` record."""
     for lane in range(count):
-        x, y, z = get(lanes.node, lane)
-        first = draw(draw(draw(key, z), (x << 32) | y), lanes.link[lane])  # a coordinate fits in 32 bits
-        lanes.stream[lane] = stream = mix(lanes.stream[lane] + np.uint64(1)) if lanes.retry[lane] else first
+        first = _first_stream(key, get(lanes.node, lane), lanes.link[lane])
+        lanes.stream[lane] = stream = _next_stream(lanes.stream[lane]) if lanes.retry[lane] else first
         lanes.bits[lane] = draw(stream, 1)
     for lane in range(count):
         lanes.shortest[lane], lanes.width[lane] = _band(bands, lanes.bits[lane])
@@ -132,6 +127,28 @@ def try_links(lattice: Lattice, bands: Bands, key: Key, lanes: Any, count: int) 
         contact, kept = _try_link(lattice, node, band, lanes.stream[lane])
         put(lanes.contact, lane, contact)
         lanes.retry[lane] = not kept
+
+
+@inlined
+def long_link(lattice: Lattice, bands: Bands, key: Key, node: Point, link: int) -> Point:
+    """The contact that a lane would get. For one link alone, this is quicker than a vector."""
+    stream = _first_stream(key, node, link)
+    while True:
+        contact, kept = _try_link(lattice, node, _band(bands, draw(stream, 1)), stream)
+        if kept:
+            return contact
+        stream = _next_stream(stream)
+
+
+@inlined
+def _first_stream(key: Key, node: Point, link: int) -> Any:
+    x, y, z = node
+    return draw(draw(draw(key, z), (x << 32) | y), link)  # a coordinate fits in 32 bits
+
+
+@inlined
+def _next_stream(stream: Key) -> Any:
+    return mix(stream + np.uint64(1))
 
 
 @inlined

@@ -25,7 +25,7 @@ from graphsweep.parameters import Parameters
 from graphsweep.randomness import Key, Rng, key_from, subkey
 
 ROUTES_PER_PIECE = 1000
-PATIENCE = 10**7  # hops: about a second
+PATIENCE = 10**7  # hops: under a second
 TOO_LONG = f"a route took more than {PATIENCE:,} hops: set max_hops to count the share that arrives"
 
 

@@ -1,53 +1,58 @@
 """Kernels that rewire a ring lattice (Watts and Strogatz, Nature 393, 1998)."""
 
+from typing import Any
+
 import numpy as np
 
 from graphsweep.arrays import Counts, Flags
-from graphsweep.bits import ONE
-from graphsweep.compiled import kernel, prefetch
+from graphsweep.bits import divided
+from graphsweep.compiled import inlined, kernel, prefetch
 from graphsweep.graphs.csr import Nodes, simple_adjacency
 from graphsweep.randomness import Key, below, branch, draw, unit
 
-AHEAD = 8  # moves
+AHEAD = 16  # moves
+SHORT_REACH = 64  # so few far ends are read faster than a node's neighbours are marked
+ROOMY = 16 * SHORT_REACH  # with more nodes, such a ring has none that is linked to half of them
 
 
 def rewired_ring(n: int, reach: int, rewiring: float, key: Key) -> tuple[Flags, Nodes]:
     """Which edges move, and each one's far end. Edge `node * reach + j` starts out at `node + j + 1`."""
     far, moves = np.empty(n * reach, np.int32), np.empty(n * reach, bool)
     _lay_out(n, reach, rewiring, key, far, moves)
-    _move_ends(n, reach, np.flatnonzero(moves), key, far)
+    move_ends = _move_by_reading if reach <= SHORT_REACH and n > ROOMY else _move_by_marking
+    move_ends(n, reach, np.flatnonzero(moves), key, far)
     return moves, far
 
 
 def ring_lists(n: int, reach: int, moves: Flags, far: Nodes) -> tuple[Nodes, Nodes]:
     """The sorted neighbour lists. Only the shortcuts need sorting: they are merged into the ring's."""
-    moved = np.flatnonzero(moves)
+    aside = moves.copy()  # an edge from the ring's end to its start is out of order too
+    aside.reshape(n, reach)[-reach:] |= np.tri(reach, dtype=bool)[:, ::-1]
+    moved = np.flatnonzero(aside)
     shortcuts = simple_adjacency(n, (moved // reach).astype(np.int32), far[moved], False)
     indptr, indices = np.zeros(n + 1, np.int32), np.empty(2 * len(far) + 1, np.int32)
-    _merge(reach, moves, *shortcuts, indptr, indices)
+    _merge(reach, aside, *shortcuts, indptr, indices)
     return indptr, indices[: indptr[-1]]
 
 
 @kernel
-def _merge(reach: int, moves: Flags, starts: Nodes, shortcuts: Nodes, indptr: Nodes, indices: Nodes) -> None:
-    n, width, taken, filled = len(indptr) - 1, 2 * reach + 1, np.uint64(0), np.uint64(0)
-    for node in range(n):
-        stop = np.uint64(starts[node + 1])
-        # Where the nearby nodes run past the last one, the lowest is node 0.
-        lowest = 0 if reach <= node < n - reach else _wrapped(n + reach - node, n)
-        for place in range(lowest, lowest + width):
-            step = _wrapped(place, width) - reach
-            other = _wrapped(node + step + n * (node + step < 0), n)
-            while taken < stop and shortcuts[taken] < other:
-                indices[filled], filled, taken = shortcuts[taken], filled + ONE, taken + ONE
-            if step:
-                indices[filled] = other
-                filled += np.uint64(
-                    not moves[np.uint64((node if step > 0 else other) * reach + abs(step) - 1)]
-                )
-        while taken < stop:
-            indices[filled], filled, taken = shortcuts[taken], filled + ONE, taken + ONE
-        indptr[node + 1] = filled
+def _merge(reach: int, aside: Flags, starts: Nodes, shortcuts: Nodes, indptr: Nodes, indices: Nodes) -> None:
+    filled = 0
+    for node in range(len(indptr) - 1):
+        start = filled
+        for other in range(max(0, node - reach), node):
+            indices[np.uint64(filled)] = other
+            filled += not aside[np.uint64(other * reach + node - other - 1)]
+        for j in range(reach):
+            indices[np.uint64(filled)] = node + j + 1
+            filled += not aside[np.uint64(node * reach + j)]
+        last, waiting = filled - 1, starts[node + 1] - starts[node]
+        indptr[node + 1] = filled = filled + waiting
+        while waiting:  # from the back, where the room is
+            shortcut = shortcuts[np.uint64(starts[node] + waiting - 1)]
+            while last >= start and indices[np.uint64(last)] > shortcut:
+                indices[np.uint64(last + waiting)], last = indices[np.uint64(last)], last - 1
+            indices[np.uint64(last + waiting)], waiting = shortcut, waiting - 1
 
 
 @kernel
@@ -61,15 +66,41 @@ def _lay_out(n: int, reach: int, rewiring: float, key: Key, far: Nodes, moves: F
 
 
 @kernel
-def _move_ends(n: int, reach: int, edges: Counts, key: Key, far: Nodes) -> None:
+def _move_by_reading(n: int, reach: int, edges: Counts, key: Key, far: Nodes) -> None:
+    """Draw ends until one is a stranger: it and the node are not among each other's far ends."""
+    movers, firsts = np.empty(len(edges), np.int32), np.empty(len(edges) + AHEAD, np.int32)
+    for move in range(len(edges)):  # in a loop of their own, the first draws run as vectors
+        movers[move] = node = divided(edges[move], reach)[0]
+        firsts[move] = below(draw(_move_key(key, node, edges[move]), 0), n)
+    for move, edge in enumerate(edges):
+        prefetch(far, firsts[move + AHEAD] * reach)
+        node, end, attempt = movers[move], firsts[move], 0
+        while (end == node) | _leads_to(far, reach, node, end) | _leads_to(far, reach, end, node):
+            attempt += 1
+            end = below(draw(_move_key(key, node, edge), attempt), n)
+        far[np.uint64(edge)] = end
+
+
+@inlined
+def _leads_to(far: Nodes, reach: int, node: int, end: int) -> bool:
+    found = False
+    for j in range(reach):
+        found |= far[np.uint64(node * reach + j)] == end
+    return found
+
+
+@inlined
+def _move_key(key: Key, node: int, edge: int) -> Any:
+    return branch(branch(key, node), edge)
+
+
+@kernel
+def _move_by_marking(n: int, reach: int, edges: Counts, key: Key, far: Nodes) -> None:
+    """The same moves on a dense ring, where a node may also run short of strangers."""
     # The moves onto each node, as linked lists, and the node that each move is from.
     latest, earlier, movers = np.full(n, -1, np.int32), np.empty(len(edges), np.int32), edges // reach
     taken, strangers, free = np.full(n, -1, np.int32), np.empty(n, np.int32), 0
     for move, edge in enumerate(edges):
-        soon = min(move + AHEAD, len(edges) - 1)
-        likely = below(draw(branch(branch(key, movers[soon]), edges[soon]), 0), n)
-        prefetch(taken, likely)
-        prefetch(latest, likely)
         node = movers[move]
         if taken[node] != node:  # its first move
             free = n - 1 - _mark_neighbors(node, reach, far, latest, earlier, movers, taken)
@@ -77,7 +108,7 @@ def _move_ends(n: int, reach: int, edges: Counts, key: Key, far: Nodes) -> None:
                 _list_strangers(node, taken, strangers)
         if free == 0:
             continue
-        own = branch(branch(key, node), edge)
+        own = _move_key(key, node, edge)
         if 2 * free < n:  # too crowded to find a stranger by trial and error
             slot = below(own, free)
             far[edge], strangers[slot] = strangers[slot], far[edge]

@@ -86,6 +86,16 @@ def test_a_limit_drops_just_the_longer_routes(links):
     assert limited.hops.tolist() == np.where(free.hops <= 20, free.hops, -1).tolist()
 
 
+@pytest.mark.parametrize("max_hops", [None, 30])
+@pytest.mark.parametrize(("dimension", "links"), [(1, 1), (2, 3), (3, 2)])
+def test_a_route_is_the_same_alone_as_in_a_lane(monkeypatch, dimension, links, max_hops):
+    options = {"dimension": dimension, "exponent": dimension, "long_links": links, "max_hops": max_hops}
+    together = kleinberg_routes(2000, periodic=False, routes=200, rng=1, **options)
+    monkeypatch.setattr(routing, "ROUTES_PER_PIECE", 1)
+    alone = kleinberg_routes(2000, periodic=False, routes=200, rng=1, **options)
+    assert alone.hops.tolist() == together.hops.tolist()
+
+
 def test_routes_do_not_depend_on_the_pieces(monkeypatch):
     whole = kleinberg_routes(10**9, exponent=3, dimension=3, routes=20, rng=1)
     monkeypatch.setattr(routing, "ROUTES_PER_PIECE", 7)

@@ -64,8 +64,10 @@ def plain_ring(n, reach, p, key):
     return far
 
 
+@pytest.mark.parametrize("roomy", [0, 1000], ids=["by reading", "by marking"])
 @pytest.mark.parametrize("p", [0.3, 1.0])
-def test_far_ends_match_a_plain_version_fed_the_same_draws(p):
+def test_far_ends_match_a_plain_version_fed_the_same_draws(monkeypatch, p, roomy):
+    monkeypatch.setattr("graphsweep.structure.ring.ROOMY", roomy)
     for key in subkeys(np.uint64(2), 0, 5):
         assert rewired_ring(40, 3, p, key)[1].tolist() == plain_ring(40, 3, p, key)
 
