@@ -13,6 +13,7 @@ from benchmarks.harness import Cost, call, command, script, sweep
 from benchmarks.inputs import SEED, data_file, rng, scratch, social_file
 from benchmarks.table import Race, Row
 from graphsweep import fit_power_law, grow_graph, simulate_process
+from graphsweep.models.copying import Copying
 
 RESAMPLES = 20
 SCALED = f"igraph: {RESAMPLES} resamples, scaled"
@@ -66,6 +67,16 @@ def growth():
         label = f"n = {n:,}, links = {links}"
         yield Row("Growth", "function", label, "networkit", *at_both(partial(race, links), n))
 
+    def undirected(links, n):
+        model = Copying(model="copying", n=n, uniform_share=0.5, links=links, directed=False)
+        return Race(call(partial(model.generate, np.uint64(SEED))), networkit_growth(n, links))
+
+    for links, n in [(1, 10**4), (3, 10**5), (20, 10**4)]:
+        label = f"n = {n:,}, links = {links}"
+        yield Row(
+            "Undirected growth", "function", label, "networkit", *at_both(partial(undirected, links), n)
+        )
+
     def against_igraph(n):  # the bag is its fastest method
         theirs = call(partial(igraph.Graph.Barabasi, n, 1, directed=True, implementation="bag"), 1)
         return Race(call(partial(grow_graph, n, 0.5, rng=SEED)), theirs)
@@ -88,7 +99,7 @@ def growth():
 
 
 @cache
-def numpy_walk(shape, walkers):
+def numpy_walk(shape, walkers, floored=True):
     generator, places, step = rng(), np.zeros(walkers), np.empty(walkers)
     fill = generator.random if shape == "uniform" else getattr(generator, f"standard_{shape}")
 
@@ -97,7 +108,8 @@ def numpy_walk(shape, walkers):
             fill(out=step)
             np.multiply(step, 0.4, out=step)
             np.add(places, np.subtract(step, 0.5, out=step), out=places)
-            np.maximum(places, 0, out=places)
+            if floored:
+                np.maximum(places, 0, out=places)
 
     return call(walk, 2).per(200 / 1000)
 
@@ -110,6 +122,14 @@ def processes():
     for shape in ("normal", "uniform", "exponential"):
         races = at_both(partial(race, shape), 10**4)
         yield Row("Floored product", "function", f"10⁷ {shape} steps", "numpy, in place", *races)
+
+    def free(walkers):
+        keys = {"step_distribution": "uniform", "walkers": walkers, "rng": SEED}
+        return Race(
+            call(partial(simulate_process, "additive", **keys)), numpy_walk("uniform", walkers, False)
+        )
+
+    yield Row("Free sum", "function", "10⁷ uniform steps", "numpy, in place", *at_both(free, 10**4))
 
     def swept(walkers):
         keys = f'params = {{ floor = 1.0, step_distribution = "exponential", walkers = {walkers} }}'
