@@ -13,6 +13,12 @@ from pathlib import Path
 
 QUICK_SECONDS = 0.3
 
+# glibc moves these limits by what a process has freed, so a job's page faults would depend on the jobs
+# before it. Fixed at their ceilings, they are the same for every row and peer.
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**26)
+ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**25)
+
 
 @dataclass(frozen=True)
 class Cost:
