@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 QUICK_SECONDS = 0.3
+AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": ""}  # pip compiles the peers' modules, and would compile ours
 
 # glibc moves these limits by what a process has freed, so a job's page faults would depend on the jobs
 # before it. Fixed at their ceilings, they are the same for every row and peer.
@@ -69,7 +70,7 @@ def _run_once(argv, env):
     with tempfile.TemporaryDirectory() as folder:
         figures = Path(folder, "cost.json")
         command = [sys.executable, "-S", "-c", _GO_BETWEEN, figures, *map(str, argv)]
-        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | env)
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | AS_INSTALLED | env)
         if done.returncode:
             raise RuntimeError(f"{argv} ended with {done.returncode}:\n{done.stdout}{done.stderr}")
         return Cost(*json.loads(figures.read_text()))

@@ -7,11 +7,14 @@ differently, which would break repeatability on a mixed cluster.
 import functools
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -22,11 +25,19 @@ def kernel(function: F) -> F:
     # numba notices changes to a kernel's own file only, yet keeps the code of all that it calls. It
     # names cache files after the function, so this keeps an upgrade from running the old code.
     function.__qualname__ += f"_{_package_hash()}"
-    jit = functools.partial(numba.njit, function, nogil=True, error_model="numpy")
-    try:
-        return cast(F, jit(cache=True))
-    except RuntimeError:  # neither the install nor the home folder can be written to
-        return cast(F, jit())
+    compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # neither the install nor the home folder can be written to
+        compiled._cache = _QuickCache(function)
+    return cast(F, compiled)
+
+
+class _QuickCache(FunctionCache):
+    """numba's own, which would first set up the whole compiler: a third of a command's start-up."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)  # the allocator is all that machine code needs of it
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 @functools.cache

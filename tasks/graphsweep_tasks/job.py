@@ -7,10 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import cloudpickle
-import numpy as np
-from distributed import Worker, WorkerPlugin, get_worker
+from distributed import WorkerPlugin, get_worker
 
-from graphsweep.randomness import subkeys
 from graphsweep_tasks.parcels import Parcel
 from graphsweep_tasks.plan import Plan
 from graphsweep_tasks.simulate import Simulator
@@ -32,10 +30,6 @@ class Job(WorkerPlugin):
         self._version = code_version() if check_version else None
         # Kept as bytes, so that a worker of another version gets far enough to say so.
         self._packed = cloudpickle.dumps((plan.code, plan.columns))
-
-    def setup(self, worker: Worker) -> None:
-        """The first kernel is slow to load. An idle worker gets that done before it is asked to help."""
-        worker.executor.submit(subkeys, np.uint64(0), 0, 1)
 
     @functools.cached_property
     def simulator(self) -> Simulator:
