@@ -9,7 +9,7 @@ from graphsweep.arrays import Counts, Floats
 from graphsweep.errors import InputError
 from graphsweep.evaluations.cells import as_table, with_reading
 from graphsweep.evaluations.findings import Findings
-from graphsweep.evaluations.resampling import Resampling, Sums, cell_sums, resampled_sums
+from graphsweep.evaluations.resampling import Resampling, Sums, resampled_sums
 from graphsweep.evaluations.reviews import REVIEW_NAMES, ReviewColumns
 from graphsweep.randomness import Key, Rng, key_from
 
@@ -80,7 +80,7 @@ def review_findings(reviews: "pd.DataFrame", params: HelpfulnessParams, key: Key
     middle, shape = params.bins, (2 * params.bins + 1,)
     cells = (middle + np.sign(deviation) * distance).astype(int)
     helpful = resampled_sums(items, cells, shape, share, params.resamples, key)
-    signed, absolute = (cell_sums(cells, shape, along) for along in (deviation, np.abs(deviation)))
+    signed, absolute = (helpful.data_of(cells, along) for along in (deviation, np.abs(deviation)))
     below, above = np.s_[middle - 1 :: -1], np.s_[middle + 1 :]  # both from the mean outward
     findings = Findings(helpful, items, share)
     findings.curve("absolute_deviation", "all", _folded(absolute), _folded(helpful))

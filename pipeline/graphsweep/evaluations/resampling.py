@@ -42,6 +42,12 @@ class Sums:
         shifted = tuple(axis + 1 for axis in axes)
         return Sums(self.totals.sum(shifted), self.counts.sum(shifted))
 
+    def data_of(self, cells: NDArray[Any], values: Any) -> "Sums":
+        """Of other `values` in the same rows, with no resamples."""
+        counts = self.counts[:1]
+        totals: Any = np.bincount(cells, values, counts.size)
+        return Sums(totals.reshape(counts.shape), counts)
+
     @property
     def means(self) -> Floats:
         return ratio(self.totals, self.counts)
@@ -56,12 +62,6 @@ class Sums:
         return ratio((weights * np.nan_to_num(self.means - other.means)).sum(cells), weights.sum(cells))
 
 
-def cell_sums(cells: NDArray[Any], shape: tuple[int, ...], values: NDArray[Any]) -> Sums:
-    """Of the data alone, where row i falls in the flat cell `cells[i]` of an array of `shape`."""
-    sums = [np.bincount(cells, each, math.prod(shape)) for each in (values, None)]
-    return Sums(*np.array(sums, float).reshape(2, 1, *shape))
-
-
 def resampled_sums(
     clusters: NDArray[Any],
     cells: NDArray[Any],
@@ -70,9 +70,9 @@ def resampled_sums(
     resamples: int,
     key: Key,
 ) -> Sums:
-    """`cell_sums`, and the same of each resample: as many clusters as there are, drawn with replacement.
+    """Row i falls in the flat cell `cells[i]` of an array of `shape`.
 
-    A resample only reweights the clusters' own sums.
+    A resample is as many clusters as there are, drawn with replacement, so it only reweights their sums.
     """
     present = np.bincount(clusters) > 0
     size, count = math.prod(shape), int(present.sum())
@@ -81,8 +81,8 @@ def resampled_sums(
     addends = values.astype(np.uint32 if values.dtype == bool else float, copy=False)
     parts = _parts(stable_order(clusters), clusters, cells, addends, size)
     keys = subkeys(key, 0, resamples + _AT_ONCE)
-    sums, data = np.empty((2, size, 1 + len(keys))), cell_sums(cells, (size,), values)
-    sums[:, :, 0] = data.totals[0], data.counts[0]
+    sums = np.empty((2, size, 1 + len(keys)))
+    sums[:, :, 0] = [np.bincount(cells, each, size) for each in (values, None)]
     for start in range(0, resamples, _AT_ONCE):
         batch = sums[:, :, 1 + start : 1 + start + _AT_ONCE]
         batch[0], batch[1] = _weighted_sums(*parts, size, _times_drawn(count, keys[start:]))

@@ -10,7 +10,7 @@ from graphsweep.arrays import Floats
 from graphsweep.errors import InputError
 from graphsweep.evaluations.cells import with_reading
 from graphsweep.evaluations.findings import Findings
-from graphsweep.evaluations.resampling import Resampling, Sums, cell_sums, resampled_sums
+from graphsweep.evaluations.resampling import Resampling, Sums, resampled_sums
 from graphsweep.evaluations.votes import VoteColumns, VoteRecord
 from graphsweep.randomness import Key, Rng, key_from
 
@@ -70,7 +70,7 @@ def evaluation_effects(
 
 
 def vote_findings(votes: "pd.DataFrame", params: EvaluationParams, key: Key) -> "pd.DataFrame":
-    cast = VoteRecord.of(votes, np.flatnonzero(votes["vote"].to_numpy()))
+    cast = VoteRecord.of(votes, np.flatnonzero(votes["vote"].to_numpy() != 0))
     if not len(cast.vote):
         raise InputError("every vote that is left is neutral")
     elections, positive = cast.election, cast.vote > 0
@@ -81,7 +81,7 @@ def vote_findings(votes: "pd.DataFrame", params: EvaluationParams, key: Key) -> 
     cells = (cells + (_rank_share(target) * TARGET_BINS).astype(int)) * SIMILARITY_BINS
     cells += (percentile * SIMILARITY_BINS / 100).astype(int)
     approval = resampled_sums(elections, cells, shape, positive, params.resamples, key)
-    places = [cell_sums(cells, shape, along) for along in (difference, target, percentile)]
+    places = [approval.data_of(cells, along) for along in (difference, target, percentile)]
     # Each curve and effect needs only one of these two margins.
     by_target, pooled = approval.over(SIMILARITY)[:, :, None], approval.over(TARGET)[:, None]
     findings = Findings(pooled, elections, positive)
