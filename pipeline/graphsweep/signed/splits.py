@@ -48,7 +48,10 @@ def anneal(starts: Ids, links: Links, sides: Flags, temperatures: Floats, key: K
         _sweep(starts, links, sides, costs, _odds(temperatures[sweep]), key, sweep * n)
     while _sweep(starts, links, sides, costs, np.array([2**32, 0, 0]), key, 0):
         pass
-    return (len(links) - costs.sum()) // 4
+    total = 0
+    for cost in costs:  # numba's `sum` would import scipy.linalg, even from the cache
+        total += int(cost)
+    return (len(links) - total) // 4
 
 
 @kernel
