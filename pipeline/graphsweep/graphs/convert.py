@@ -1,17 +1,20 @@
 """Graphs of other libraries, in and out. A library is never imported just to recognise its graphs."""
 
 import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, compress
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsweep.arrays import Floats
+from graphsweep.arrays import Flags, Floats
 from graphsweep.errors import InputError
-from graphsweep.graphs.graph import Graph
-from graphsweep.graphs.labels import LabelledEdges, objects, tells_apart
+from graphsweep.graphs.csr import arc_tails, is_symmetric
+from graphsweep.graphs.graph import Graph, check_size
+from graphsweep.graphs.labels import LabelledEdges, look_up, objects, tells_apart
 from graphsweep.reading.ends import SAMPLE_ROWS, Candidates
 from graphsweep.reading.names import choose_weight, find_name, states_direction
 from graphsweep.reading.numbers import SIGNS
@@ -127,21 +130,31 @@ def _from_networkx(graph: "networkx.Graph", chosen: str | None) -> LabelledEdges
     lists = dict(graph.adjacency())  # several times faster than `edges`
     position = {label: index for index, label in enumerate(lists)}
     tails = np.repeat(np.arange(len(lists), dtype=np.int32), list(map(len, lists.values())))
-    heads = np.fromiter(map(position.__getitem__, chain.from_iterable(lists.values())), np.int32, len(tails))
-    kept = (tails <= heads) | graph.is_directed()
-    data = list(compress(chain.from_iterable(one.values() for one in lists.values()), kept.tolist()))
-    ends = tails[kept], heads[kept]
+    heads = look_up(position, chain.from_iterable(lists.values()), len(tails))
     if graph.is_multigraph():
-        copies = list(map(len, data))
-        ends, data = (
-            (ends[0].repeat(copies), ends[1].repeat(copies)),
-            [one for keyed in data for one in keyed.values()],
-        )
-    weight = choose_weight(sorted(set().union(*data), key=str), chosen)
-    weights = None if weight is None else _weights(weight, [values.get(weight) for values in data])
+        copies = list(map(len, _values(lists.values())))
+        tails, heads = tails.repeat(copies), heads.repeat(copies)
+    kept = (tails <= heads) | graph.is_directed()
+    weights = _networkx_weights(graph, lists.values(), kept, chosen)
     nodes = list(map(dict(graph.nodes(data=True)).__getitem__, lists))
     attributes = {str(name): _array([node.get(name) for node in nodes]) for name in set().union(*nodes)}
-    return LabelledEdges(_array(list(lists)), *ends, graph.is_directed(), weights, None, attributes)
+    return LabelledEdges(
+        _array(list(lists)), tails[kept], heads[kept], graph.is_directed(), weights, None, attributes
+    )
+
+
+def _networkx_weights(
+    graph: "networkx.Graph", lists: Iterable[Any], kept: Flags, chosen: str | None
+) -> Floats | None:
+    def data() -> Iterator[dict[Any, Any]]:
+        return compress(_values(_values(lists) if graph.is_multigraph() else lists), kept.tobytes())
+
+    weight = choose_weight(sorted(set(chain.from_iterable(filter(None, data()))), key=str), chosen)
+    return None if weight is None else _weights(weight, [values.get(weight) for values in data()])
+
+
+def _values(mappings: Iterable[Any]) -> Iterator[Any]:
+    return chain.from_iterable(map(methodcaller("values"), mappings))
 
 
 def from_matrix(matrix: Any) -> LabelledEdges:
@@ -150,17 +163,16 @@ def from_matrix(matrix: Any) -> LabelledEdges:
         raise InputError(f"an adjacency matrix must be square; got the shape {matrix.shape}")
     if matrix.dtype.kind == "c":
         raise InputError("an adjacency matrix must be real, not complex")
+    check_size(matrix.shape[0], matrix.nnz // 2)
     rows = matrix.tocsr(copy=True)
     rows.sum_duplicates()
     rows.eliminate_zeros()
-    turned = rows.T.tocsr()
-    directed = not all(
-        np.array_equal(getattr(rows, part), getattr(turned, part)) for part in ("indices", "indptr", "data")
-    )
-    tails = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(rows.indptr))
-    kept = slice(None) if directed else np.flatnonzero(tails <= rows.indices)
-    weights = None if np.all(rows.data == 1) else _weights("value", rows.data[kept])
-    return LabelledEdges(np.arange(matrix.shape[0]), tails[kept], rows.indices[kept], directed, weights)
+    indptr, heads = rows.indptr.astype(np.int32, copy=False), rows.indices.astype(np.int32, copy=False)
+    tails, values = arc_tails(indptr), rows.data.astype(np.float64, copy=False)
+    directed = not is_symmetric(indptr, tails, heads, values)
+    kept = slice(None) if directed else np.flatnonzero(tails <= heads)
+    weights = None if np.all(values == 1) else _weights("value", values[kept])
+    return LabelledEdges(np.arange(matrix.shape[0]), tails[kept], heads[kept], directed, weights)
 
 
 def _from_frame(frame: "pd.DataFrame", chosen: str | None) -> LabelledEdges:

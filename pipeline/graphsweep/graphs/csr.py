@@ -10,6 +10,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from graphsweep.arrays import Floats
 from graphsweep.compiled import kernel, prefetch
 
 Nodes = NDArray[np.int32]
@@ -61,6 +62,19 @@ def find_arcs(indptr: Nodes, indices: Nodes, tails: Nodes, heads: Nodes) -> Node
             low, high = (middle + 1, high) if indices[middle] < heads[i] else (low, middle)
         found[i] = low if low < end and indices[low] == heads[i] else -1
     return found
+
+
+@kernel
+def is_symmetric(indptr: Nodes, tails: Nodes, heads: Nodes, values: Floats) -> bool:
+    """Whether each arc of sorted lists has a reverse of equal value. They turn up in each list's order."""
+    unmatched = indptr.copy()
+    for arc in range(len(tails)):
+        head = np.uint32(heads[arc])
+        back = np.uint32(unmatched[head])
+        if back == indptr[head + 1] or heads[back] != tails[arc] or values[back] != values[arc]:
+            return False
+        unmatched[head] += 1
+    return True
 
 
 @register_jitable

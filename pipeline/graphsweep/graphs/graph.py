@@ -245,9 +245,13 @@ def _read_only(array: Any) -> Any:
     return view
 
 
+def check_size(nodes: int, edges: int) -> None:
+    if max(nodes, 2 * edges) > MAX_ARCS:
+        raise InputError(f"{nodes:,} nodes and {edges:,} edges pass the limit of {MAX_ARCS // 2:,} edges")
+
+
 def _checked_ends(n: int, tails: NDArray[Any], heads: NDArray[Any]) -> tuple[Nodes, Nodes]:
-    if max(n, 2 * len(tails)) > MAX_ARCS:
-        raise InputError(f"{n:,} nodes and {len(tails):,} edges pass the limit of {MAX_ARCS // 2:,} edges")
+    check_size(n, len(tails))
     if len(tails) != len(heads):
         raise InputError(f"{len(tails)} tails do not match {len(heads)} heads")
     if len(tails) and (min(tails.min(), heads.min()) < 0 or max(tails.max(), heads.max()) >= n):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from graphsweep.arrays import Words
 from graphsweep.bits import HALF_WORD
 from graphsweep.compiled import inlined, kernel, prefetch
+from graphsweep.graphs.labels import words_of
 from graphsweep.randomness import mix
 from graphsweep.reading.arrays import string_parts, to_arrow
 
@@ -29,11 +30,12 @@ def encode(cells: pa.ChunkedArray) -> tuple[list[str], Codes]:
     slots, known, used = np.zeros(0, np.uint64), np.empty(1, np.uint64), 1
     for batch in (chunk[at : at + BATCH] for chunk in cells.chunks for at in range(0, len(chunk), BATCH)):
         bounds, chars = string_parts(batch)
-        padded = np.concatenate([chars[bounds[0] : bounds[-1]], np.zeros(8, np.uint8)])
-        words = np.ndarray(len(padded) - 7, "<u8", padded, strides=1)  # one begins at every byte
+        words = words_of(chars[bounds[0] : bounds[-1]])
         if len(slots) < 2 * (len(texts) + len(batch)):
-            slots = _rehashed(slots, np.zeros(4 << (len(texts) + len(batch)).bit_length() - 1, np.uint64))
-        if len(known) < (needed := used + 2 * len(batch) + len(padded) // 8):
+            slots = _rehashed(
+                slots[slots != 0], np.zeros(4 << (len(texts) + len(batch)).bit_length() - 1, np.uint64)
+            )
+        if len(known) < (needed := used + 2 * len(batch) + len(words) // 8 + 1):
             known = np.concatenate([known[:used], np.empty(needed, np.uint64)])
         new, used = _look_up(words, bounds - bounds[0], slots, known, used, len(texts), codes[done:])
         texts += batch.take(to_arrow(new)).to_pylist()
@@ -60,10 +62,10 @@ def _look_up(
         while slots[slot]:
             place = np.int64(slots[slot] & _LOW)
             if slots[slot] >> HALF_WORD == hashes[i] and known[place] >> HALF_WORD == end - start:
-                differ = np.uint64(0)
-                for word, at in enumerate(range(start, end, 8)):
-                    differ |= known[place + 1 + word] ^ _word(words, at, end)
-                if not differ:
+                at, word = np.int64(start), place + 1
+                while at < end and known[word] == _word(words, at, end):
+                    at, word = at + 8, word + 1
+                if at >= end:
                     break
             slot = (slot + 1) & mask
         else:
@@ -88,7 +90,7 @@ def _word(words: Words, at: int, end: int) -> Any:
 def _rehashed(old: Words, slots: Words) -> Words:
     for entry in old:
         slot = np.int64(entry >> HALF_WORD) & (len(slots) - 1)
-        while entry and slots[slot]:
+        while slots[slot]:
             slot = (slot + 1) & (len(slots) - 1)
-        slots[slot] |= entry
+        slots[slot] = entry
     return slots

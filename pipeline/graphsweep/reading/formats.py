@@ -3,15 +3,17 @@
 import io
 import re
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
 from graphsweep.errors import InputError
 from graphsweep.graphs.convert import from_matrix
 from graphsweep.graphs.labels import LabelledEdges, numbered
-from graphsweep.reading.opening import as_text, check_declared, read_bytes
+from graphsweep.reading.opening import as_utf8, check_declared, read_bytes, text_blocks
 from graphsweep.reading.options import GraphOptions
 
 _SIGNATURES = {
@@ -24,6 +26,7 @@ _SIGNATURES = {
     # Other XML, HTML, JSON, DOT, DL and GDF
     "other": rb'(?i)\A\s*(?:<[?!]|<html|[\[{]\s*[\[{"]|(?:strict )?(?:di)?graph .*\{|dl\s+n\s*=|nodedef>)',
 }
+_SYMMETRIC = re.compile(r"(?i)\A(.*[ \t]coordinate[ \t]+\w+[ \t]+)symmetric")
 _TITLES = {
     "edges": "edge list",
     "graphml": "GraphML",
@@ -77,19 +80,30 @@ def parse_graph(path: Path, options: GraphOptions) -> LabelledEdges:
 
 
 def parse_matrix_market(content: bytes, file: str, options: GraphOptions) -> LabelledEdges:
+    blocks = text_blocks(content, file)
+    # A symmetric file has each edge once, as we want it. scipy would add the reverses.
+    top, is_halved = _SYMMETRIC.subn(r"\1general", "%%" + next(blocks, "").lstrip().lstrip("%"), 1)
+    content = as_utf8(chain([top], blocks))
+    try:
+        matrix = _entries(content)
+        if is_halved:
+            matrix.coords = np.minimum(*matrix.coords), np.maximum(*matrix.coords)
+        edges = from_matrix(matrix)
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{file}: {error}") from None
+    n = len(edges.labels)
+    return replace(edges, labels=numbered(n), in_order=n, directed=edges.directed and not is_halved)
+
+
+def _entries(content: bytes) -> Any:
     import scipy.io
     import scipy.sparse
 
-    content = b"%%" + as_text(content, file).strip().lstrip("%").encode() + b"\n"
-    try:
-        rows, columns, entries, *_ = scipy.io.mminfo(io.BytesIO(content))
-        check_declared(max(rows, columns))
-        if entries > len(content):
-            raise ValueError(f"it declares {entries:,} entries, and is too short for them")
-        edges = from_matrix(scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(content))))
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"{file}: {error}") from None
-    return replace(edges, labels=numbered(rows))
+    rows, columns, entries, *_ = scipy.io.mminfo(io.BytesIO(content))
+    check_declared(max(rows, columns))
+    if entries > len(content):
+        raise ValueError(f"it declares {entries:,} entries, and is too short for them")
+    return scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(content), spmatrix=False))
 
 
 def _parse_elections(path: Path) -> LabelledEdges:

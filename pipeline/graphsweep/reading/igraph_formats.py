@@ -18,7 +18,7 @@ from graphsweep.graphs.convert import edge_ends, from_igraph
 from graphsweep.graphs.labels import LabelledEdges, numbered, objects, tells_apart
 from graphsweep.reading.attributes import value_text
 from graphsweep.reading.names import choose_weight
-from graphsweep.reading.opening import MAX_NESTING, as_text, check_declared
+from graphsweep.reading.opening import MAX_NESTING, as_utf8, check_declared, text_blocks
 from graphsweep.reading.options import GraphOptions
 
 MAX_SECTIONS = 100
@@ -26,26 +26,27 @@ _NEWLINE, _BLANK, _QUOTE, _OPENING, _CLOSING, _G = b'\n "[]g'
 
 
 def parse_gml(content: bytes, file: str, options: GraphOptions) -> LabelledEdges:
-    text = as_text(content, file)
-    if "#" in text:
-        text = re.sub(r"\n[ \t]*#.*", "\n", "\n" + text)[1:]
-    content = text.encode()
+    content = as_utf8(map(_without_comments, text_blocks(content, file)))
     lines, deepest, outermost = _gml_outline(np.frombuffer(content, np.uint8))
     if deepest > MAX_NESTING:
         raise InputError(f"{file} is nested deeper than the limit of {MAX_NESTING}")
-    if outermost > 1 and len(re.findall(r"(?m)^graph\s*\[", text)) > 1:
+    if outermost > 1 and len(re.findall(rb"(?m)^graph\s*\[", content)) > 1:
         raise InputError(f"{file} holds a second graph: save one graph in each file")
     graph = _through_igraph("Read_GML", content, file)
     attributes = {name: _gml_texts(graph.vs[name]) for name in graph.vs.attributes()}
     for name in attributes:
         del graph.vs[name]
-    keys = ("name", "label", "id") if text.startswith('Creator "igraph') else ("label", "id")
+    keys = ("name", "label", "id") if content.startswith(b'Creator "igraph') else ("label", "id")
     key = next((name for name in keys if tells_apart(attributes.get(name))), None)
     labels = attributes.pop(key) if key else numbered(graph.vcount())
     weight = choose_weight(graph.es.attributes(), options.weight_column)
     notes = (f"labels from {key!r}", *([f"weights from {weight!r}"] if weight else []))
     edges = replace(from_igraph(graph, weight), labels=labels, attributes=attributes, notes=notes)
     return replace(edges, lines=lines) if len(lines) == graph.ecount() else edges
+
+
+def _without_comments(lines: str) -> str:
+    return re.sub(r"\n[ \t]*#.*", "\n", "\n" + lines)[1:] if "#" in lines else lines
 
 
 @kernel
@@ -71,13 +72,13 @@ def _gml_outline(text: ByteFlags) -> tuple[NDArray[np.uint32], int, int]:
 def _gml_texts(values: list[Any]) -> NDArray[Any]:
     """igraph gives every number as a float, and leaves numbered character references in strings."""
     if (kinds := set(map(type, values))) == {float} and all(map(float.is_integer, values)):
-        return objects(list(map(str, map(int, values))))
+        return objects(list(map(repr, map(int, values))))
     texts = map(str.strip if kinds == {str} else value_text, values)
     return objects([(html.unescape(text) if "&#" in text else text) or None for text in texts])
 
 
 def parse_pajek(content: bytes, file: str, options: GraphOptions) -> LabelledEdges:
-    text = "\n" + as_text(content, file)
+    text = "\n" + "".join(text_blocks(content, file))
     for count in re.findall(r"\*(?i:vertices)[ \t]+(\d{1,99})", text):
         check_declared(int(count))
     # igraph keeps one direction for a whole file, so each section of links is read alone.

@@ -1,5 +1,6 @@
 """Node attributes from a table, joined to a graph by label."""
 
+import itertools
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsweep.errors import InputError
-from graphsweep.graphs.labels import LabelledEdges, objects
+from graphsweep.graphs.labels import LabelledEdges, look_up, objects
 from graphsweep.reading.columns import TableColumn
 from graphsweep.reading.names import NODE_NAMES, find_name
 from graphsweep.reading.notes import counted
@@ -43,13 +44,15 @@ def join_node_table(edges: LabelledEdges, path: Path, options: GraphOptions) -> 
 
 def _nodes_of(key: TableColumn, known: list[str]) -> tuple[NDArray[Any], list[str]]:
     """Each row's node, and the labels that are new."""
-    position = {label: index for index, label in enumerate(known)}
-    spelling = {as_seen(label): label for label in known if not label.isascii()}
-    labels = [one if one in position else spelling.get(as_seen(one), as_seen(one)) for one in key.text()]
-    nodes = np.array([position.setdefault(label, len(position)) for label in labels])
-    added = list(position)[len(known) :]
-    _refuse_respelt(key, labels, known, set(added))
-    return nodes, added
+    position = dict(zip(known, range(len(known)), strict=True))
+    labels, added = key.text().tolist(), []
+    if not all(map(position.__contains__, labels)):
+        spelling = {as_seen(label): label for label in known if not label.isascii()}
+        labels = [one if one in position else spelling.get(as_seen(one), as_seen(one)) for one in labels]
+        added = [label for label in dict.fromkeys(labels) if label not in position]
+        position.update(zip(added, itertools.count(len(known))))
+        _refuse_respelt(key, labels, known, set(added))
+    return look_up(position, labels, len(labels)), added
 
 
 def _best_match(table: Table, edges: LabelledEdges, chosen: str | None) -> tuple[TableColumn, list[str]]:
@@ -58,11 +61,13 @@ def _best_match(table: Table, edges: LabelledEdges, chosen: str | None) -> tuple
     columns = [table.column(chosen)] if chosen else named
     other_ids = [edges.attributes[name] for name in ("id", "label") if name in edges.attributes]
     namings = [list(map(str, values.tolist())) for values in [edges.labels, *other_ids]]
-    namings = [naming for naming in namings if len(set(naming)) == len(naming)]
+    distinct = {
+        index: nodes for index, nodes in enumerate(map(set, namings)) if len(nodes) == len(namings[index])
+    }
     shared = {
-        (column, index): len(set(naming).intersection(column.distinct()[0]))
+        (column, index): len(nodes.intersection(column.distinct()[0]))
         for column in columns
-        for index, naming in enumerate(namings)
+        for index, nodes in distinct.items()
     }
     most = max(shared.values())
     if not most:
@@ -103,9 +108,10 @@ def _attribute(column: TableColumn, nodes: NDArray[Any], n: int) -> NDArray[Any]
 def _with_decimal_points(column: TableColumn) -> NDArray[Any]:
     """Cells as written, but numbers with marks are respelt while the table's decimal mark is known."""
     texts, codes = column.distinct()
-    given = [text for text in texts if text.casefold() not in MISSING]
-    mark = column.decimal_mark(given) if any("," in text or "." in text for text in given) else None
-    is_kept = (mark == "." and not any("," in text for text in given)) or len(currencies(given)) > 1
+    joined = "".join(texts)
+    mark = column.decimal_mark(texts) if "," in joined or "." in joined else None
+    is_kept = (mark == "." and "," not in joined) or len(currencies(texts)) > 1
+    given = (text for text in texts if text.casefold() not in MISSING)
     if mark and not is_kept and all(np.isfinite(parse_number(text, mark)) for text in given):
         texts = [text if text.casefold() in MISSING else f"{parse_number(text, mark):.15g}" for text in texts]
     return objects(texts)[codes]

@@ -3,6 +3,7 @@
 import functools
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
@@ -10,6 +11,7 @@ SIGNS = {"+": 1.0, "-": -1.0, "positive": 1.0, "negative": -1.0, "pos": 1.0, "ne
 _CURRENCY = re.compile(r"[$€£¥₹]")
 _MARKS = [(".", ","), (",", ".")]
 _GROUPING = " '’\u00a0\u202f\u2009"
+_DIGITS_ALIKE = str.maketrans("23456789", "1" * 8)
 _SPELLINGS = {
     mark: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{other}{_GROUPING}]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
@@ -49,16 +51,19 @@ def currencies(texts: Sequence[str]) -> list[str]:
 
 def decimal_mark(texts: Sequence[str], separator: str | None) -> str | None:
     """The decimal mark of a column, or None if its values read either way, as 1,234 does."""
-    if separator != ";" and not re.search(r",|\.\d{3}\W\d", "\0\0".join(texts)):
+    joined = "\0\0".join(texts)
+    if separator != ";" and "," not in joined and not re.search(r"\.\d{3}\W\d", joined):
         return "."
-    readings = [(parse_number(text, "."), parse_number(text, ",")) for text in texts]
-    only_point = sum(math.isnan(comma) and not math.isnan(point) for point, comma in readings)
-    only_comma = sum(math.isnan(point) and not math.isnan(comma) for point, comma in readings)
+    shapes = Counter(joined.translate(_DIGITS_ALIKE).split("\0\0"))
+    votes: Counter[tuple[str, ...]] = Counter()
+    for shape, count in shapes.items():
+        votes[tuple(mark for mark in ".," if not math.isnan(parse_number(shape, mark)))] += count
+    only_point, only_comma = votes[(".",)], votes[(",",)]
     if only_point or only_comma:
         return "." if only_point >= only_comma else ","
     # Semicolons are what a spreadsheet writes where the decimal mark is a comma.
     usual, unusual = _MARKS[separator == ";"]
-    return None if any(unusual in text and is_number(text) for text in texts) else usual
+    return None if any(unusual in text and is_number(text) for text in shapes) else usual
 
 
 def parse_numbers(texts: Sequence[str], decimal: str) -> list[float]:

@@ -4,7 +4,7 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -59,8 +59,11 @@ def text_blocks(content: bytes, name: str) -> Iterator[str]:
         raise InputError(f"{name}, line {line}: {_NOT_UTF8}") from None
 
 
-def as_text(content: bytes, name: str) -> str:
-    return "".join(text_blocks(content, name))
+def as_utf8(blocks: Iterable[str]) -> bytes:
+    """For another library's parser. A block at a time, so that the text is never held whole."""
+    stream = io.BytesIO()
+    stream.writelines(map(str.encode, blocks))
+    return stream.getvalue()
 
 
 def table_blocks(content: bytes, name: str) -> Iterator[str]:

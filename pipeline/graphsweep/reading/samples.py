@@ -31,14 +31,14 @@ def read_sample(
     table = read_table(path, layout, [*names, *COUNT_NAMES, "value"], one_column=True)
     value, count = _sample_columns(table, column, count_column)
     values = value.numbers(allow_missing=True)
-    given = ~np.isnan(values)
+    missing = np.count_nonzero(np.isnan(values))
     distinct, totals = _histogram(values, count) if count else np.unique(values, return_counts=True)
-    if np.isnan(distinct[totals > 0]).all():
+    if np.isnan(distinct).all():
         raise InputError(f"{table.file}: column {value.name!r} holds no values")
-    sample = pd.DataFrame({"value": distinct[totals > 0], "count": totals[totals > 0]}, copy=False)
+    sample = pd.DataFrame({"value": distinct, "count": totals}, copy=False)
     notes = [f"values from column {value.name!r}"] if len(table.columns) > 1 else []
     notes += [f"counts from column {count.name!r}"] if count else []
-    notes += [f"{counted(int((~given).sum()), 'missing value')}"] if not given.all() else []
+    notes += [counted(int(missing), "missing value")] if missing else []
     sample.attrs["reading"] = "; ".join([table.reading, *notes])
     return sample
 
@@ -47,7 +47,8 @@ def _histogram(values: Floats, count: TableColumn) -> tuple[Floats, Counts]:
     counts = count.numbers()
     count.require((counts >= 0) & (counts <= MAX_COUNT) & (counts % 1 == 0), "a count")
     distinct, positions = np.unique(values, return_inverse=True)
-    return distinct, np.bincount(positions, counts, len(distinct)).astype(np.int64)
+    totals = np.bincount(positions, counts, len(distinct)).astype(np.int64)
+    return distinct[totals > 0], totals[totals > 0]
 
 
 def _sample_columns(

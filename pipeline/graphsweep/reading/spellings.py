@@ -24,9 +24,13 @@ def loosely(label: str) -> str:
     >>> loosely("007") == loosely("7.0"), loosely("O’Neil.") == loosely("o'neil")
     (True, True)
     """
-    plain = unicodedata.normalize("NFKC", label).casefold().replace("’", "'").replace("–", "-").rstrip(".")
+    plain = _folded(label).rstrip(".")
     number = (plain[:1] == "0" or "." in plain) and re.fullmatch(r"0*(\d+?)(?:\.0+)?", plain)
     return number[1] if number else plain
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("–", "-")
 
 
 def with_spellings_settled(edges: LabelledEdges) -> LabelledEdges:
@@ -39,12 +43,17 @@ def with_spellings_settled(edges: LabelledEdges) -> LabelledEdges:
 
 def spelling_notes(labels: NDArray[Any], plural: str) -> list[str]:
     """The first two labels that look alike, if any do. Among very many, only letter case is compared."""
-    plain = loosely if len(labels) <= LABELS_COMPARED else str.casefold
-    if len(set(map(plain, labels.tolist()))) == len(labels):
+    texts = labels.tolist()
+    if len(texts) > LABELS_COMPARED:
+        plain = list(map(str.casefold, texts))
+    else:  # as `loosely` spells them, but mostly in one call
+        plain = _folded("\0".join(texts)).split("\0")
+        plain = [loosely(one) if "." in one or one[:1] == "0" else one for one in plain]
+    if len(set(plain)) == len(plain):
         return []
     seen: dict[str, str] = {}
-    for label in labels.tolist():
-        if (other := seen.setdefault(plain(label), label)) != label:
+    for key, label in zip(plain, texts, strict=False):
+        if (other := seen.setdefault(key, label)) != label:
             return [f"{other!r} and {label!r} are different {plural}"]
     return []
 

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from graphsweep.arrays import ByteFlags, Flags
+from graphsweep.bits import ONE, ZERO
 from graphsweep.compiled import kernel
 from graphsweep.errors import InputError
 from graphsweep.reading.arrays import string_array, string_parts, to_arrow
@@ -94,7 +95,7 @@ def split_rows(blocks: Iterable[str], separator: str, comment: re.Pattern[str], 
         cells = string_array(bounds, chars)
         cells = pc.utf8_trim_whitespace(cells) if is_padded else cells
         rows = Rows(cells, offsets[:-1], np.diff(offsets), lines[:-1].copy(), comments)
-        yield rows.take(rows.holds_text())
+        yield rows.take(rows.holds_text()) if is_padded else rows
         text, line = text[used:], int(lines[-1])  # a quoted cell may go on in the next block
         if len(text) > MAX_LINE:
             break
@@ -104,65 +105,69 @@ def split_rows(blocks: Iterable[str], separator: str, comment: re.Pattern[str], 
 
 @kernel
 def _cut(text: ByteFlags, stops: ByteFlags, blanks: ByteFlags, line: int) -> tuple[Any, ...]:
-    """Cut whole lines into cells, up to a row whose quotes do not close.
+    """Cut whole lines into cells, up to a row whose quotes do not close. Rows of empty cells are left out.
 
     Gives the cells' bytes and bounds; each row's first cell and line, and those of the row to come; how
-    many bytes were used; and whether a cell may begin or end with white space.
+    many bytes were used; and whether a cell may begin or end with white space. Places are unsigned,
+    which spares numba its test for a negative index.
     """
     chars, lines = np.empty(len(text), np.uint8), np.empty(len(text) + 1, np.uint32)
     bounds, offsets = np.empty(len(text) + 2, np.int32), np.empty(len(text) + 1, np.int32)
-    at = used = size = cells = rows = bounds[0] = offsets[0] = 0
-    lines[0], is_padded = line, False
-    while at < len(text):
+    at = used = size = cells = rows = ZERO
+    end, is_padded = np.uint64(len(text)), False
+    bounds[0], offsets[0], lines[0] = 0, 0, line
+    while at < end:
         if at == used and (text[at] == _NEWLINE or text[at] == _COMMENT):
             while text[at] != _NEWLINE:
-                at += 1
+                at += ONE
         else:
             start = size
             while blanks[text[at]]:
-                at += 1
+                at += ONE
             if text[at] == _QUOTE:
-                at, size, line = _unquote(text, at + 1, chars, size, line)
-                if at == len(text):
+                at, size, line = _unquote(text, at + ONE, chars, size, line)
+                if at == end:
                     break
             else:
                 while not stops[text[at]]:
                     chars[size] = text[at]
-                    at, size = at + 1, size + 1
+                    at, size = at + ONE, size + ONE
             is_ended = stops[text[at]]
             while blanks[text[at]]:
-                at += 1
+                at += ONE
             if not (is_ended or stops[text[at]]):
                 break
             # Seen as signed, the bytes beyond ASCII are negative.
-            is_padded |= size > start and int(min(np.int8(chars[start]), np.int8(chars[size - 1]))) <= _BLANK
-            cells += 1
+            is_padded |= size > start and min(np.int8(chars[start]), np.int8(chars[size - ONE])) <= _BLANK
+            cells += ONE
             bounds[cells] = size
             if text[at] != _NEWLINE:
                 at += stops[text[at]]
                 continue
-            rows += 1
-            offsets[rows] = cells
-        at = used = at + 1
+            if bounds[cells] > bounds[np.uint64(offsets[rows])]:
+                rows += ONE
+                offsets[rows] = cells
+            cells = np.uint64(offsets[rows])
+        at = used = at + ONE
         lines[rows] = line = line + 1
-    bounds[cells + 1] = bounds[cells]
+    bounds[cells + ONE] = bounds[cells]
     return chars, bounds[: cells + 2], offsets[: rows + 1], lines[: rows + 1], used, is_padded
 
 
 @kernel
-def _unquote(text: ByteFlags, at: int, chars: ByteFlags, size: int, line: int) -> tuple[int, int, int]:
+def _unquote(text: ByteFlags, at: Any, chars: ByteFlags, size: Any, line: int) -> tuple[Any, Any, int]:
     """Copy up to the closing quote, and give the place after it. Two quotes stand for one."""
     start = size
     while at < len(text):
-        byte, at = text[at], at + 1
+        byte, at = text[at], at + ONE
         if byte == _QUOTE:
             if text[at] != _QUOTE:
                 break
-            at += 1
+            at += ONE
         elif byte == _NEWLINE:
             line += 1
-            while size > start and chars[size - 1] == _BLANK:
-                size -= 1
+            while size > start and chars[size - ONE] == _BLANK:
+                size -= ONE
         chars[size] = byte
-        size += byte != _COMMENT
+        size += np.uint64(byte != _COMMENT)
     return at, size, line

@@ -138,7 +138,8 @@ def _without_repeated_headers(table: Table) -> Table:
     """Files that were joined end to end repeat their header."""
     repeated = np.ones(len(table), bool)
     for column in table.columns:
-        repeated &= to_numpy(pc.is_in(column.cells, strings([column.name, "\ufeff" + column.name])))
+        plain, marked = strings([column.name, "\ufeff" + column.name])
+        repeated &= to_numpy(pc.or_(pc.equal(column.cells, plain), pc.equal(column.cells, marked)))
         if not repeated.any():
             return table
     return table.take(~repeated, f"{counted(int(repeated.sum()), 'repeated header')} skipped")

@@ -24,7 +24,7 @@ class _Document:
     """Collects nodes and edges as the parser meets them; the two formats differ only in their tags."""
 
     def __init__(self, file: str) -> None:
-        self.file, self.parser = file, expat.ParserCreate()
+        self.file, self.parser = file, expat.ParserCreate(intern=None)  # interning costs more than it saves
         self.directed: bool | None = None
         self.nodes: defaultdict[str, int] = defaultdict(itertools.count().__next__)  # id → position
         self.declared: set[str] = set()
@@ -55,14 +55,15 @@ class _Document:
         if depth == MAX_NESTING:
             raise self.error(f"nested deeper than the limit of {MAX_NESTING}")
         self.open.appendleft(tag)
-        if ":" in tag:
+        if tag != "edge" and ":" in tag:
             tag = tag.rpartition(":")[2]
         if tag == "edge":
             source, target = given.get("source"), given.get("target")
             if not (source and target):
                 raise self.error(f"an edge has no {'target' if source else 'source'}")
             self.owners[depth] = edge = len(self.lines)
-            self.ends += self.nodes[source], self.nodes[target]
+            self.ends.append(self.nodes[source])
+            self.ends.append(self.nodes[target])
             self.lines.append(self.parser.CurrentLineNumber)
             if len(given) > 2:
                 self._note_edge(edge, given)
@@ -125,7 +126,7 @@ class _Document:
 
 def parse_xml(content: bytes, file: str, options: GraphOptions) -> LabelledEdges:
     document = _parsed(content, file)
-    lines, ends = np.array(document.lines, np.uint32), np.array(document.ends, np.int32)
+    lines, ends = np.fromiter(document.lines, np.uint32), np.fromiter(document.ends, np.int32)
     labels, attributes = _nodes(document)
     weights, notes = _weights(document, options.weight_column, lines)
     edges = LabelledEdges(labels, ends[::2], ends[1::2], document.directed, weights, lines, attributes, notes)

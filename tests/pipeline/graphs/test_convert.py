@@ -1,3 +1,5 @@
+import re
+
 import igraph
 import networkx as nx
 import numpy as np
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 
 from graphsweep import InputError, as_graph, edge_table, read_graph
 from graphsweep.graphs.convert import to_igraph
+from graphsweep.graphs.labels import canonical_order, look_up, objects
 from tests.pipeline.reading.reference import rows_of
 
 
@@ -48,6 +51,39 @@ def test_labels_are_the_users_own_objects_in_one_order(labels):
     forward, backward = (as_graph(nx.path_graph(order)).labels.tolist() for order in (labels, labels[::-1]))
     assert forward == backward
     assert {(type(label), label) for label in forward} == {(type(label), label) for label in labels}
+
+
+@given(
+    texts=st.one_of(
+        st.lists(st.text(alphabet, max_size=size), unique=True, min_size=1)
+        for alphabet, size in [("079", 3), ("19", 21), ("07-+\n ", 3), ("ab\0\né\ud800痉", 12)]
+    ),
+    start=st.sampled_from(["", "", "a shared start"]),
+)
+def test_texts_are_in_the_order_of_their_values_or_else_their_characters(texts, start):
+    texts = [start + text for text in texts]
+    are_whole = all(re.fullmatch(r"[+-]?\d+", text) for text in texts)
+    expected = sorted(texts, key=lambda text: (int(text) if are_whole else 0, text))
+    assert [texts[index] for index in canonical_order(objects(texts))] == expected
+
+
+@pytest.mark.parametrize("count", [0, 1, 2**12 + 1, 10_000])
+def test_labels_are_looked_up_whatever_the_last_batch_holds(count):
+    labels = [(number % 7,) for number in range(count)]
+    found = look_up({(number,): number for number in range(7)}, labels, count)
+    assert found.tolist() == [number for (number,) in labels]
+
+
+@given(seed=st.integers(0, 10**6), n=st.integers(1, 6), changes=st.integers(0, 2))
+def test_a_matrix_is_undirected_just_if_it_equals_its_transpose(seed, n, changes):
+    rng = np.random.default_rng(seed)
+    dense = np.triu(rng.integers(0, 3, (n, n)))
+    dense += dense.T
+    dense[tuple(rng.integers(0, n, (2, changes)))] = rng.integers(0, 3, changes)
+    graph = as_graph(scipy.sparse.csr_array(dense))
+    assert graph.directed == (dense != dense.T).any()
+    arcs = [(tail, head) for tail, head in np.argwhere(dense).tolist() if tail != head]
+    assert [row[:2] for row in rows_of(graph)] == [arc for arc in arcs if graph.directed or arc[0] < arc[1]]
 
 
 def test_attributes_follow_their_nodes():

@@ -126,6 +126,20 @@ def test_round_trip_through_matrix_market(tmp_path_factory, graph):
     assert [row[:2] for row in rows_of(found)] == sorted(numbered.to_directed().edges)
 
 
+@pytest.mark.parametrize(
+    "kind", ["real symmetric", "integer SYMMETRIC", "real skew-symmetric", "real hermitian"]
+)
+@pytest.mark.parametrize(
+    "entries", ["2 1 2 / 3 3 1 / 3 2 0", "2 1 2 / 1 2 3 / 1 3 1", "1 1 1 / 2 2 1 / 3 3 1"]
+)
+def test_half_a_matrix_gives_what_scipy_makes_of_it(saved, kind, entries):
+    clean = f"%%MatrixMarket matrix coordinate {kind} / % symmetric / 3 3 3 / {entries} / "
+    expected = as_graph(scipy.io.mmread(saved(clean, "clean.mtx")))
+    found = read_graph(saved("\ufeff / " + clean[1:].replace(" / ", "\r\n") + " \r\n\r\n  "))
+    assert (found.directed, found.origin.loops_dropped) == (expected.directed, expected.origin.loops_dropped)
+    assert [(int(a) - 1, int(b) - 1, *rest) for a, b, *rest in rows_of(found)] == rows_of(expected)
+
+
 @pytest.mark.parametrize("separator", ",;\t| ")
 @pytest.mark.parametrize("header", [False, True])
 @given(
