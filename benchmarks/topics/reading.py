@@ -160,7 +160,7 @@ def in_format(kind, edges):
 def bare_expat(edges):
     def parse():
         parser = expat.ParserCreate()
-        parser.StartElementHandler = lambda tag, attributes: None
+        parser.StartElementHandler = lambda tag, attributes: parser.CurrentLineNumber
         parser.Parse(inputs.scratch("graph.graphml").read_bytes(), True)
 
     return parse, in_format("graphml", edges)[1]
@@ -176,9 +176,9 @@ def as_matrix(edges):
     return in_rows(edges // 5, *inputs.social_edges(edges).T.astype(np.int32)).astype(float)
 
 
-def matrix_market(edges):
+def matrix_market(symmetry, edges):
     path = inputs.scratch("graph.mtx")
-    scipy.io.mmwrite(path, as_matrix(edges), symmetry="symmetric")
+    scipy.io.mmwrite(path, as_matrix(edges), symmetry=symmetry)
 
     def theirs():
         rows = scipy.io.mmread(path, spmatrix=False).tocsr()
@@ -261,30 +261,17 @@ def rows():
         "Arrow's CSV reader and numpy alone", "pandas and numpy", bare_arrow, unit="values", target=None
     )
     for title, kind in [("GML", "gml"), ("Pajek", "pajek")]:
-        yield row(
-            f"read {title}",
-            f"igraph, {TO_ROWS}",
-            part(in_format, kind),
-            SLOW_EDGES,
-            **library,
-            stopped_by="one path",
-        )
+        yield row(f"read {title}", f"igraph, {TO_ROWS}", part(in_format, kind), SLOW_EDGES, **library)
     peer = f"igraph, {TO_ROWS}"
     yield row("read GraphML", peer, part(in_format, "graphml"), SLOW_EDGES, stopped_by="expat")
-    yield row(
-        "expat alone, calling an empty function for each element", peer, bare_expat, SLOW_EDGES, target=None
-    )
+    yield row("expat alone, giving each element and its line", peer, bare_expat, SLOW_EDGES, target=None)
     yield row("read GEXF", "networkx", gexf, SLOW_EDGES // 3)
-    yield row(
-        "read Matrix Market",
-        "scipy, a test of symmetry and labels",
-        matrix_market,
-        **library,
-        stopped_by="one path",
-    )
+    peer = "scipy, a test of symmetry and labels"
+    yield row("read Matrix Market", peer, part(matrix_market, "symmetric"), **library)
+    yield row("read Matrix Market with both triangles", peer, part(matrix_market, "general"), **library)
     yield row("convert from scipy.sparse", "networkit", from_matrix)
     yield row("convert from igraph", f"get_edgelist, {TO_ROWS}", from_igraph, SLOW_EDGES, **library)
-    yield row("convert from networkx", "igraph", from_networkx, SLOW_EDGES, stopped_by="memory")
+    yield row("convert from networkx", "igraph", from_networkx, SLOW_EDGES)
     yield row("convert from pandas", "igraph", from_pandas, SLOW_EDGES)
     yield row("convert to pandas", "igraph", to_pandas, SLOW_EDGES)
     yield row("hash a graph with repeated edges", "pandas", fingerprint)

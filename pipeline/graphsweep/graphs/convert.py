@@ -149,8 +149,11 @@ def _networkx_weights(
     def data() -> Iterator[dict[Any, Any]]:
         return compress(_values(_values(lists) if graph.is_multigraph() else lists), kept.tobytes())
 
-    weight = choose_weight(sorted(set(chain.from_iterable(filter(None, data()))), key=str), chosen)
-    return None if weight is None else _weights(weight, [values.get(weight) for values in data()])
+    filled = list(filter(None, data()))
+    weight = choose_weight(sorted(set().union(*filled), key=str), chosen)
+    if weight is None:
+        return None
+    return _weights(weight, [one.get(weight) for one in (filled if len(filled) == kept.sum() else data())])
 
 
 def _values(mappings: Iterable[Any]) -> Iterator[Any]:
@@ -168,10 +171,11 @@ def from_matrix(matrix: Any) -> LabelledEdges:
     rows.sum_duplicates()
     rows.eliminate_zeros()
     indptr, heads = rows.indptr.astype(np.int32, copy=False), rows.indices.astype(np.int32, copy=False)
-    tails, values = arc_tails(indptr), rows.data.astype(np.float64, copy=False)
+    tails = arc_tails(indptr)
+    values = None if np.all(rows.data == 1) else rows.data.astype(np.float64, copy=False)
     directed = not is_symmetric(indptr, tails, heads, values)
     kept = slice(None) if directed else np.flatnonzero(tails <= heads)
-    weights = None if np.all(values == 1) else _weights("value", values[kept])
+    weights = None if values is None else _weights("value", values[kept])
     return LabelledEdges(np.arange(matrix.shape[0]), tails[kept], heads[kept], directed, weights)
 
 

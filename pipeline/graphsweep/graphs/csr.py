@@ -65,13 +65,15 @@ def find_arcs(indptr: Nodes, indices: Nodes, tails: Nodes, heads: Nodes) -> Node
 
 
 @kernel
-def is_symmetric(indptr: Nodes, tails: Nodes, heads: Nodes, values: Floats) -> bool:
+def is_symmetric(indptr: Nodes, tails: Nodes, heads: Nodes, values: Floats | None) -> bool:
     """Whether each arc of sorted lists has a reverse of equal value. They turn up in each list's order."""
     unmatched = indptr.copy()
     for arc in range(len(tails)):
         head = np.uint32(heads[arc])
         back = np.uint32(unmatched[head])
-        if back == indptr[head + 1] or heads[back] != tails[arc] or values[back] != values[arc]:
+        if back == indptr[head + 1] or heads[back] != tails[arc]:
+            return False
+        if values is not None and values[back] != values[arc]:
             return False
         unmatched[head] += 1
     return True

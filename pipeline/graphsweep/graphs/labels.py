@@ -118,7 +118,7 @@ class LabelledEdges:
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order), dtype=np.int32)
         attributes = {name: values[order] for name, values in self.attributes.items()}
-        ends = {"tails": rank.take(self.tails), "heads": rank.take(self.heads)}
+        ends = {"tails": rank[self.tails], "heads": rank[self.heads]}
         return replace(self, labels=self.labels[order], attributes=attributes, **ends)
 
     def with_direction(self, directed: bool | None) -> "LabelledEdges":

@@ -19,16 +19,17 @@ AHEAD = 12
 _LOW = np.uint64(2**32 - 1)
 
 
-def encode(cells: pa.ChunkedArray) -> tuple[list[str], Codes]:
-    """The distinct texts as they first appear, and the position of each cell among them.
+def encode(*columns: pa.ChunkedArray) -> tuple[list[str], Codes]:
+    """The distinct texts as they first appear, and the position of each cell among them, column after column.
 
     `known` holds each text as its length and code, then its bytes. A slot holds half of a text's hash and
     its place in `known`, or 0.
     """
     texts: list[str] = []
-    codes, done = np.empty(len(cells), np.int32), 0
+    codes, done = np.empty(sum(map(len, columns)), np.int32), 0
+    chunks = (chunk for column in columns for chunk in column.chunks)
     slots, known, used = np.zeros(0, np.uint64), np.empty(1, np.uint64), 1
-    for batch in (chunk[at : at + BATCH] for chunk in cells.chunks for at in range(0, len(chunk), BATCH)):
+    for batch in (chunk[at : at + BATCH] for chunk in chunks for at in range(0, len(chunk), BATCH)):
         bounds, chars = string_parts(batch)
         words = words_of(chars[bounds[0] : bounds[-1]])
         if len(slots) < 2 * (len(texts) + len(batch)):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from graphsweep.errors import InputError
@@ -16,6 +15,7 @@ from graphsweep.reading.ends import SAMPLE_ROWS, Candidates
 from graphsweep.reading.first_rows import settle_first_row, split_size_line, with_declared_nodes
 from graphsweep.reading.names import WEIGHT_NAMES, find_name, plain_name, states_direction
 from graphsweep.reading.numbers import parse_number
+from graphsweep.reading.opening import as_utf8, text_blocks
 from graphsweep.reading.options import GraphOptions
 from graphsweep.reading.separators import SPACE
 from graphsweep.reading.spellings import with_spellings_settled
@@ -31,7 +31,7 @@ _WIDE = 10  # more columns of numbers than an edge list has
 def parse_edge_table(content: bytes, file: str, options: GraphOptions) -> Table:
     chosen = options.source_column, options.target_column, options.weight_column
     names = [name for name in chosen if name and name != "none" and not name.isdecimal()]
-    return parse_table(_without_dicts(content), file, options, names)
+    return parse_table(_without_dicts(content, file), file, options, names)
 
 
 def edges_of_table(table: Table, options: GraphOptions) -> LabelledEdges:
@@ -48,7 +48,7 @@ def edges_of_table(table: Table, options: GraphOptions) -> LabelledEdges:
 def _edges(table: Table, options: GraphOptions) -> LabelledEdges:
     ends = _end_columns(table, options)
     _check_labels(table, ends)
-    texts, codes = encode(pa.chunked_array([*ends[0].cells.chunks, *ends[1].cells.chunks]))
+    texts, codes = encode(ends[0].cells, ends[1].cells)
     _refuse_spoilt(texts, codes, ends[0])
     weight = _weight_column(table, ends, options.weight_column)
     notes = list(table.decisions)
@@ -88,17 +88,17 @@ def _refuse_spoilt(labels: list[str], codes: NDArray[np.int32], source: TableCol
         raise source.error(row, f"{spoilt[0]!r} is what a spreadsheet makes of a label it has lost")
 
 
-def _without_dicts(content: bytes) -> bytes:
+def _without_dicts(content: bytes, file: str) -> bytes:
     """networkx ends each line with a dict of attributes: keep the weight alone."""
     if not re.search(rb"(?m)^[^#\n]+[ \t,]\{(?:'.*)?\}\r?$", content[:4096]):
         return content
 
-    def weight(found: re.Match[bytes]) -> bytes:
-        values = dict(re.findall(r"'([^']*)': (?:np\.\w+\()?'?([^,})']*)", found[2].decode("latin-1")))
+    def weight(found: re.Match[str]) -> str:
+        values = dict(re.findall(r"'([^']*)': (?:np\.\w+\()?'?([^,})']*)", found[2]))
         index = find_name(list(values), WEIGHT_NAMES)
-        return b"" if index is None else found[1] + list(values.values())[index].encode("latin-1")
+        return "" if index is None else found[1] + list(values.values())[index]
 
-    return re.sub(rb"([ \t,])(\{[^{}\n]*\})", weight, content)
+    return as_utf8(re.sub(r"([ \t,])(\{[^{}\n]*\})", weight, block) for block in text_blocks(content, file))
 
 
 def _refuse_matrix(table: Table) -> None:

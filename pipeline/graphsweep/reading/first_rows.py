@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from graphsweep.graphs.labels import LabelledEdges, objects
 from graphsweep.reading.distinct import encode
@@ -15,6 +14,8 @@ from graphsweep.reading.separators import SPACE
 from graphsweep.reading.table import Table
 
 _ROWS_COMPARED = 1000
+_VALUE = r"\S+@\S+|-\d[\d.,]*|0[.,]\d+"  # not any number: a title may end in one
+_VALUE_IF_ALONE = rf"{_VALUE}|(?!(?:19|20)\d\d)[1-9][\d.,]*"  # a column may be called 0, or by a year
 _MISCOUNT = 0.01  # published size lines are sometimes a little off
 
 
@@ -31,16 +32,28 @@ def settle_first_row(table: Table) -> Table:
     stands_out = find_name(row[2:], WEIGHT_NAMES) is not None or _is_spelt_apart(first, others)
     if not (is_named or are_words or stands_out) or not set(first).isdisjoint(others):
         return table
-    codes = encode(pa.chunked_array([*ends[0].cells.chunks, *ends[1].cells.chunks]))[1].reshape(2, -1)
+    codes = encode(ends[0].cells, ends[1].cells)[1].reshape(2, -1)
     is_isolated = (np.bincount(codes.ravel()) == 1)[codes].all(axis=0)
     if not is_isolated[0]:
         return table
     if is_named and others:
         return table.with_header()
     # Between spaces there is seldom a header, so it takes more: hardly another edge stands alone.
-    if is_named or stands_out or not is_spaced or 10 * int(is_isolated.sum()) ** 2 <= len(table):
+    is_unclear = is_named or stands_out or not is_spaced or 10 * int(is_isolated.sum()) ** 2 <= len(table)
+    if is_unclear and not _shows_data(table):
         raise ends[0].error(0, f"{', '.join(first)!r} may be a header or an edge: {SET_HEADER}")
     return table
+
+
+def _shows_data(table: Table) -> bool:
+    """Whether the first row has what no header or title has, or a word that turns up again in its column."""
+    if len(table.columns) > 3:  # a pivot table's columns are called by values
+        return False
+    value = _VALUE if len(table) > 1 else _VALUE_IF_ALONE
+    cells = zip(table.first_row(), table.columns, strict=True)
+    return any(
+        re.fullmatch(value, cell) or (cell.isalpha() and column.count(cell) > 1) for cell, column in cells
+    )
 
 
 def _is_spelt_apart(first: list[str], others: list[str]) -> bool:

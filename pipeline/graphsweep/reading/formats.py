@@ -13,18 +13,18 @@ import numpy as np
 from graphsweep.errors import InputError
 from graphsweep.graphs.convert import from_matrix
 from graphsweep.graphs.labels import LabelledEdges, numbered
-from graphsweep.reading.opening import as_utf8, check_declared, read_bytes, text_blocks
+from graphsweep.reading.opening import as_utf8, check_declared, read_bytes, text_blocks, text_start
 from graphsweep.reading.options import GraphOptions
 
 _SIGNATURES = {
-    "graphml": rb"\A\s*(?=<)(?s:.*?)<(?:\w+:)?graphml\b",
-    "gexf": rb"\A\s*(?=<)(?s:.*?)<(?:\w+:)?gexf\b",
-    "mtx": rb"(?i)\A\s*%%?MatrixMarket",
-    "pajek": rb"(?im)^[ \t]*\*vertices[ \t]+\d",
-    "gml": rb'(?m)(?:^[ \t]*|" )graph\s*\[',
-    "elections": rb"(?m)^E\t-?\d\n+T\t",
+    "graphml": r"\A\s*(?=<)(?s:.*?)<(?:\w+:)?graphml\b",
+    "gexf": r"\A\s*(?=<)(?s:.*?)<(?:\w+:)?gexf\b",
+    "mtx": r"(?i)\A\s*%%?MatrixMarket",
+    "pajek": r"(?im)^[ \t]*\*vertices[ \t]+\d",
+    "gml": r'(?m)(?:^[ \t]*|" )graph\s*\[',
+    "elections": r"(?m)^E\t-?\d\n+T\t",
     # Other XML, HTML, JSON, DOT, DL and GDF
-    "other": rb'(?i)\A\s*(?:<[?!]|<html|[\[{]\s*[\[{"]|(?:strict )?(?:di)?graph .*\{|dl\s+n\s*=|nodedef>)',
+    "other": r'(?i)\A\s*(?:<[?!]|<html|[\[{]\s*[\[{"]|(?:strict )?(?:di)?graph .*\{|dl\s+n\s*=|nodedef>)',
 }
 _SYMMETRIC = re.compile(r"(?i)\A(.*[ \t]coordinate[ \t]+\w+[ \t]+)symmetric")
 _TITLES = {
@@ -47,9 +47,9 @@ _PARSERS = {
 
 def detect_format(content: bytes) -> str:
     """The format that a file's start shows; "edges" for any table."""
-    start = content[: 2**14].removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"\n")
-    found = (name for name, signature in _SIGNATURES.items() if re.search(signature, start))
-    return "edges" if start.startswith(b"PAR1") else next(found, "edges")
+    start = text_start(content)
+    found = (name for name, signature in _SIGNATURES.items() if re.search(signature, start, re.ASCII))
+    return "edges" if start.startswith("PAR1") else next(found, "edges")
 
 
 def parse_graph(path: Path, options: GraphOptions) -> LabelledEdges:
@@ -83,9 +83,10 @@ def parse_matrix_market(content: bytes, file: str, options: GraphOptions) -> Lab
     blocks = text_blocks(content, file)
     # A symmetric file has each edge once, as we want it. scipy would add the reverses.
     top, is_halved = _SYMMETRIC.subn(r"\1general", "%%" + next(blocks, "").lstrip().lstrip("%"), 1)
-    content = as_utf8(chain([top], blocks))
+    content = as_utf8(text.rstrip() + "\n" if text[-2:].isspace() else text for text in chain([top], blocks))
     try:
         matrix = _entries(content)
+        del content  # its memory serves the next step
         if is_halved:
             matrix.coords = np.minimum(*matrix.coords), np.maximum(*matrix.coords)
         edges = from_matrix(matrix)

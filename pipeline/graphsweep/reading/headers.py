@@ -1,4 +1,10 @@
-"""Where a table starts: titles, then perhaps a header, then the data."""
+"""Where a table starts: titles, then perhaps a header, then the data.
+
+1. A header does not belong with the rows below it. It has known names, or words above numbers, and they
+   do not turn up again. A mistyped value is no word.
+2. A title can pass for a header, so the last one above the data is taken.
+3. Without a header, rows of another shape are titles only if something shows that they are not broken data.
+"""
 
 import re
 from collections import Counter
@@ -38,26 +44,24 @@ def find_start(
 
 
 def _header_row(rows: list[Row], lines: Sequence[int], width: int, names: Sequence[str]) -> int | None:
-    """A title can pass for a header, so the last one above the data is taken."""
-    found = None
-    needs_names = False  # below a row that may be data, words above numbers are not enough
+    found, trusts_words = None, True
     for index, row in enumerate(rows[: MOST_TITLE_ROWS + 1]):
         below = [other for other in rows[index + 1 :] if other != row]
-        is_full = _filled(row) >= width
-        if found is None:
-            fits, needed = _filled(row) >= min(width, 2), 1
-        else:
-            fits = is_full and bool(below) and row != rows[found]
-            # Below a header, one word above numbers is a bad cell.
-            needed = 1 if _is_title(rows[found], row, lines[index] - lines[found], width) else 2
-        by_words = not needs_names and _words_above_numbers(row, below) >= needed
-        if fits and (by_words or _has_names(row, below, names)):
+        if _filled(row) < (min(width, 2) if found is None else width):
+            continue
+        # Below a header that is no title, one word above numbers is a bad cell.
+        is_top = found is None or _is_title(rows[found], row, lines[index] - lines[found], width)
+        by_words = trusts_words and _words_above_numbers(row, below) >= (1 if is_top else 2)
+        if (found is None or (below and row != rows[found])) and (by_words or _has_names(row, below, names)):
             found = index
-            if is_full and find_ends(row):
+            if _filled(row) >= width and find_ends(row):
                 break
-        elif is_full and (found is not None or _looks_like_data(row, below, width)):
+        elif found is not None:
             break
-        needs_names |= found is None and _filled(row) == width > 1
+        elif _filled(row) == width:
+            if any(map(is_number, row[1:] or row)) or _recurs(row, below):
+                break
+            trusts_words = width == 1  # this row may be data
     return found
 
 
@@ -67,38 +71,36 @@ def _is_title(upper: Row, lower: Row, lines_apart: int, width: int) -> bool:
     return (" " in upper[0] or lines_apart > 1) and not re.search(r"\d|^\W*$", lower[0])
 
 
-def _looks_like_data(row: Row, below: list[Row], width: int) -> bool:
-    return _filled(row) == width and (any(map(is_number, row[1:] or row)) or _recurs(row, below))
-
-
 def _has_names(row: Row, below: list[Row], names: Sequence[str]) -> bool:
-    """Names that are known, and do not turn up again below as values."""
-    if len(row) > 2 and row == ["", *map(str, range(len(row) - 1))]:  # as pandas saves unnamed columns
-        return True
-    if len(row) > 2 and not row[0] and all(cell and not is_number(cell) for cell in row[1:]):
-        return not _recurs(row, below)  # R and pandas give the column of row names no name
+    words = [cell for cell in row if not is_number(cell)]
+    if len(row) > 2 and not row[0]:  # R and pandas give the column of row names no name
+        if row[1:] == list(map(str, range(len(row) - 1))):
+            return True
+        if all(row[1:]) and words == row:
+            return not _recurs(row, below)
     if ends := find_ends(row):
         return not all(_recurs([row[end]], below) for end in ends)
-    words = [cell for cell in row if not is_number(cell)]
     return find_name(row, names) is not None and not is_number(row[0]) and not _recurs(words, below)
 
 
 def _words_above_numbers(row: Row, below: list[Row]) -> int:
     """How many columns of numbers have a word on top, as a header would give them; 0 unless all do."""
     tops = [cell for index, cell in enumerate(row) if cell and _is_numeric(below, index)]
-    if not tops or any(is_number(c) or c.casefold() in MISSING or _SPOILT_NUMBER.match(c) for c in tops):
+    if not tops or any(map(_is_value, tops)) or all(map(_BAD_VALUE.match, tops)):
         return 0
-    if all(map(_BAD_VALUE.match, tops)) or _is_numbered_alike(row, below):
-        return 0
-    return len(tops) if _filled(row) <= max(map(len, below)) and not _recurs(row, below) else 0
+    belongs = _recurs(row, below) or _is_numbered_alike(row, below)
+    return 0 if belongs or _filled(row) > max(map(len, below)) else len(tops)
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or cell.casefold() in MISSING or bool(_SPOILT_NUMBER.match(cell))
 
 
 def _is_numbered_alike(row: Row, below: list[Row]) -> bool:
     """Whether a row starts as those below do, with a date or an id such as shop17; not gene1, gene2."""
-    if (len(row) > 1 and is_pair_of_names(row[:2], [])) or find_name(row, WEIGHT_NAMES) is not None:
-        return False
     shapes = {re.sub(r"\d+", "0", other[0]) for other in [row, *below]}
-    return len(shapes) == 1 and "0" in shapes.pop()
+    is_named = (len(row) > 1 and is_pair_of_names(row[:2], [])) or find_name(row, WEIGHT_NAMES) is not None
+    return len(shapes) == 1 and "0" in shapes.pop() and not is_named
 
 
 def _recurs(cells: Row, below: list[Row]) -> bool:
@@ -113,7 +115,6 @@ def _is_numeric(rows: list[Row], index: int) -> bool:
 
 
 def _title_rows(rows: list[Row], lines: Sequence[int], width: int, has_header: bool) -> int:
-    """Rows of another shape are titles only if something shows that they are not broken data."""
     count = next((index for index, row in enumerate(rows[: MOST_TITLE_ROWS + 1]) if _filled(row) == width), 0)
     titles = rows[:count]
     if not titles or any(is_number(next(filter(None, row))) or 1 < _filled(row) < width for row in titles):

@@ -46,9 +46,14 @@ def read_bytes(path: str | Path) -> bytes:
     return content.getvalue()
 
 
+def text_start(content: bytes) -> str:
+    """Enough to tell a format by, though the file may be no text at all."""
+    return _decoded(content[: 2**14], errors="replace").read()
+
+
 def text_blocks(content: bytes, name: str) -> Iterator[str]:
-    """UTF-8, with or without a byte-order mark and with any line ends, as blocks of whole lines."""
-    stream = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
+    """The text as blocks of whole lines."""
+    stream = _decoded(content)
     try:
         while block := stream.read(BLOCK_CHARACTERS) + stream.readline():
             if "\0" in block:
@@ -78,6 +83,11 @@ def table_blocks(content: bytes, name: str) -> Iterator[str]:
 def check_declared(count: int) -> None:
     if count > MAX_DECLARED_NODES:
         raise InputError(f"the file declares {count:,} nodes: the limit is {MAX_DECLARED_NODES:,}")
+
+
+def _decoded(content: bytes, errors: str = "strict") -> io.TextIOWrapper:
+    """UTF-8, with or without a byte-order mark and with any line ends."""
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors)
 
 
 @contextmanager

@@ -74,12 +74,18 @@ def test_labels_are_looked_up_whatever_the_last_batch_holds(count):
     assert found.tolist() == [number for (number,) in labels]
 
 
-@given(seed=st.integers(0, 10**6), n=st.integers(1, 6), changes=st.integers(0, 2))
-def test_a_matrix_is_undirected_just_if_it_equals_its_transpose(seed, n, changes):
+@given(
+    seed=st.integers(0, 10**6),
+    n=st.integers(1, 6),
+    changes=st.integers(0, 2),
+    kind=st.sampled_from([int, bool]),
+)
+def test_a_matrix_is_undirected_just_if_it_equals_its_transpose(seed, n, changes, kind):
     rng = np.random.default_rng(seed)
     dense = np.triu(rng.integers(0, 3, (n, n)))
     dense += dense.T
     dense[tuple(rng.integers(0, n, (2, changes)))] = rng.integers(0, 3, changes)
+    dense = dense.astype(kind)
     graph = as_graph(scipy.sparse.csr_array(dense))
     assert graph.directed == (dense != dense.T).any()
     arcs = [(tail, head) for tail, head in np.argwhere(dense).tolist() if tail != head]

@@ -135,7 +135,7 @@ def test_round_trip_through_matrix_market(tmp_path_factory, graph):
 def test_half_a_matrix_gives_what_scipy_makes_of_it(saved, kind, entries):
     clean = f"%%MatrixMarket matrix coordinate {kind} / % symmetric / 3 3 3 / {entries} / "
     expected = as_graph(scipy.io.mmread(saved(clean, "clean.mtx")))
-    found = read_graph(saved("\ufeff / " + clean[1:].replace(" / ", "\r\n") + " \r\n\r\n  "))
+    found = read_graph(saved("\ufeff / " + clean[1:].replace(" / ", "\r\n") + " \r\n\f\r\n  "))
     assert (found.directed, found.origin.loops_dropped) == (expected.directed, expected.origin.loops_dropped)
     assert [(int(a) - 1, int(b) - 1, *rest) for a, b, *rest in rows_of(found)] == rows_of(expected)
 
