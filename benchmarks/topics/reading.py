@@ -32,7 +32,9 @@ TO_ROWS = "then sorted labels and scipy's CSR"
 def row(job, peer, prepare, size=EDGES, unit="edges", **more):
     """`prepare(size)` gives our job and the peer's."""
     usual = Race(*map(call, prepare(size)))
-    tenfold = Race(*(call(each, 1 if size >= 10 * EDGES else 2) for each in prepare(10 * size)))
+    is_close = more.get("target") == ADDS_NOTHING  # both sides are mostly one call, so noise would decide
+    repeats = 1 if size >= 10 * EDGES else 4 if is_close else 2
+    tenfold = Race(*(call(each, repeats) for each in prepare(10 * size)))
     return Row(job, "function", f"{size:,} {unit}", peer, usual, tenfold, **more)
 
 

@@ -63,7 +63,7 @@ def _look_up(
         while slots[slot]:
             place = np.int64(slots[slot] & _LOW)
             if slots[slot] >> HALF_WORD == hashes[i] and known[place] >> HALF_WORD == end - start:
-                at, word = np.int64(start), place + 1
+                at, word = int(start), place + 1
                 while at < end and known[word] == _word(words, at, end):
                     at, word = at + 8, word + 1
                 if at >= end:

@@ -90,7 +90,7 @@ def _refuse_spoilt(labels: list[str], codes: NDArray[np.int32], source: TableCol
 
 def _without_dicts(content: bytes, file: str) -> bytes:
     """networkx ends each line with a dict of attributes: keep the weight alone."""
-    if not re.search(rb"(?m)^[^#\n]+[ \t,]\{(?:'.*)?\}\r?$", content[:4096]):
+    if not re.search(rb"(?m)^[^#\n]+[ \t,]\{(?:'.*)?\}[ \t]*\r?$", content[:4096]):
         return content
 
     def weight(found: re.Match[str]) -> str:
@@ -98,7 +98,8 @@ def _without_dicts(content: bytes, file: str) -> bytes:
         index = find_name(list(values), WEIGHT_NAMES)
         return "" if index is None else found[1] + list(values.values())[index]
 
-    return as_utf8(re.sub(r"([ \t,])(\{[^{}\n]*\})", weight, block) for block in text_blocks(content, file))
+    blocks = (re.sub(r"([ \t,])(\{[^{}\n]*\})", weight, block) for block in text_blocks(content, file))
+    return as_utf8(blocks, content)
 
 
 def _refuse_matrix(table: Table) -> None:

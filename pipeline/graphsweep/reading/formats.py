@@ -83,10 +83,10 @@ def parse_matrix_market(content: bytes, file: str, options: GraphOptions) -> Lab
     blocks = text_blocks(content, file)
     # A symmetric file has each edge once, as we want it. scipy would add the reverses.
     top, is_halved = _SYMMETRIC.subn(r"\1general", "%%" + next(blocks, "").lstrip().lstrip("%"), 1)
-    content = as_utf8(text.rstrip() + "\n" if text[-2:].isspace() else text for text in chain([top], blocks))
+    trimmed = (text.rstrip() + "\n" if text[-2:].isspace() else text for text in chain([top], blocks))
+    content = as_utf8(trimmed, content)
     try:
         matrix = _entries(content)
-        del content  # its memory serves the next step
         if is_halved:
             matrix.coords = np.minimum(*matrix.coords), np.maximum(*matrix.coords)
         edges = from_matrix(matrix)

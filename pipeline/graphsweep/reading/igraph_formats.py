@@ -26,7 +26,7 @@ _NEWLINE, _BLANK, _QUOTE, _OPENING, _CLOSING, _G = b'\n "[]g'
 
 
 def parse_gml(content: bytes, file: str, options: GraphOptions) -> LabelledEdges:
-    content = as_utf8(map(_without_comments, text_blocks(content, file)))
+    content = as_utf8(map(_without_comments, text_blocks(content, file)), content)
     lines, deepest, outermost = _gml_outline(np.frombuffer(content, np.uint8))
     if deepest > MAX_NESTING:
         raise InputError(f"{file} is nested deeper than the limit of {MAX_NESTING}")

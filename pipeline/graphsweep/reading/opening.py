@@ -48,26 +48,31 @@ def read_bytes(path: str | Path) -> bytes:
 
 def text_start(content: bytes) -> str:
     """Enough to tell a format by, though the file may be no text at all."""
-    return _decoded(content[: 2**14], errors="replace").read()
+    return _decoded(io.BytesIO(content[: 2**14]), errors="replace").read()
 
 
 def text_blocks(content: bytes, name: str) -> Iterator[str]:
     """The text as blocks of whole lines."""
-    stream = _decoded(content)
+    stream = _decoded(raw := io.BytesIO(content))
     try:
         while block := stream.read(BLOCK_CHARACTERS) + stream.readline():
             if "\0" in block:
                 raise InputError(f"{name} holds null bytes, so it is {_NOT_UTF8}")
             yield block if block.endswith("\n") else block + "\n"
     except UnicodeDecodeError as error:
-        line = 1 + content.count(b"\n", 0, stream.buffer.tell() - len(error.object) + error.start)
+        line = 1 + content.count(b"\n", 0, raw.tell() - len(error.object) + error.start)
         raise InputError(f"{name}, line {line}: {_NOT_UTF8}") from None
 
 
-def as_utf8(blocks: Iterable[str]) -> bytes:
-    """For another library's parser. A block at a time, so that the text is never held whole."""
-    stream = io.BytesIO()
-    stream.writelines(map(str.encode, blocks))
+def as_utf8(blocks: Iterable[str], content: bytes) -> bytes:
+    """Blocks made from `content`, as bytes for another parser. If nothing has changed, nothing is copied."""
+    stream = io.BytesIO(content)
+    for block in map(str.encode, blocks):
+        if content.startswith(block, stream.tell()):
+            stream.seek(len(block), io.SEEK_CUR)
+        else:
+            stream.write(block)
+    stream.truncate()
     return stream.getvalue()
 
 
@@ -85,9 +90,9 @@ def check_declared(count: int) -> None:
         raise InputError(f"the file declares {count:,} nodes: the limit is {MAX_DECLARED_NODES:,}")
 
 
-def _decoded(content: bytes, errors: str = "strict") -> io.TextIOWrapper:
+def _decoded(stream: io.BytesIO, errors: str = "strict") -> io.TextIOWrapper:
     """UTF-8, with or without a byte-order mark and with any line ends."""
-    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors)
+    return io.TextIOWrapper(stream, "utf-8-sig", errors)
 
 
 @contextmanager

@@ -45,6 +45,16 @@ def test_a_bad_byte_in_a_late_block_is_given_its_line(monkeypatch):
         parse_table("é b\n".encode() * 9000 + b"\xe9 b\n" + b"a b\n" * 9000, "f", Layout())
 
 
+@given(
+    old=st.lists(st.sampled_from(["a\n", "é\n", "bc\n"])),
+    new=st.lists(st.sampled_from(["a\n", "é\n", "bc\n"])),
+)
+def test_blocks_become_bytes_whatever_they_share_with_the_content(old, new):
+    content = "".join(old).encode()
+    assert opening.as_utf8(new, content) == "".join(new).encode()
+    assert content == "".join(old).encode()
+
+
 @pytest.mark.parametrize("batch", [3, 2**14])
 def test_distinct_cells_are_those_of_a_dict(monkeypatch, batch):
     monkeypatch.setattr(distinct, "BATCH", batch)

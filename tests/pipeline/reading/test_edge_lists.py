@@ -99,6 +99,7 @@ TREE = " / ".join(f"name{'x' * (i // 3)},name{'x' * (i + 1)}" for i in range(30)
         ('a,b,"0,25" / b,c,-1', WEIGHTED),
         ("a,b,25% / b,c,-100%", WEIGHTED),
         ("a b {'colour': 'red', 'weight': 0.25} / b c {'weight': -1}", WEIGHTED),
+        ("a b {'weight': 0.25}  / b c {'weight': -1} ", WEIGHTED),
         ("Weight,Target,Source / 0.25,b,a / -1,c,b", WEIGHTED),
         ("x,y,strength / a,b,0.25 / b,c,-1", WEIGHTED),
         ("# source target time weight / a b 5 0.25 / b c 6 -1", WEIGHTED),
