@@ -100,7 +100,8 @@ def _pajek_nodes(vertices: Any) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
     key = next((name for name in ("name", "id") if name in vertices.attributes()), None)
     if key is None:
         return numbers, {}
-    names = objects([name or number for name, number in zip(vertices[key], numbers.tolist(), strict=True)])
+    given = vertices[key]
+    names = objects(given if all(given) else [name or str(number) for number, name in enumerate(given, 1)])
     return (names, {"id": numbers}) if tells_apart(names) else (numbers, {"label": names})
 
 

@@ -138,9 +138,8 @@ def _cut(text: ByteFlags, stops: ByteFlags, blanks: ByteFlags, line: int) -> tup
             if not (is_ended or stops[text[at]]):
                 break
             # Seen as signed, the bytes beyond ASCII are negative.
-            is_padded |= (
-                size > start and int(min(np.int8(chars[start]), np.int8(chars[size - ONE]))) <= _BLANK
-            )
+            if size > start:
+                is_padded |= int(min(np.int8(chars[start]), np.int8(chars[size - ONE]))) <= _BLANK
             cells += ONE
             bounds[cells] = size
             if text[at] != _NEWLINE:
