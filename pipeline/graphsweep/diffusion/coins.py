@@ -8,16 +8,36 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from graphsweep.arrays import Counts
+from graphsweep.arrays import Counts, Floats, Ids, Words
+from graphsweep.bits import ONE
 from graphsweep.compiled import inlined
 from graphsweep.randomness import GOLDEN, Key, draw, unit
 
 LANES = 16
 CERTAIN = 2.0**63  # a coin is a whole number below this
+ROUGH_BITS = 16
 LONGEST_GAP = 2.0**40  # past the arcs of any graph
 
 _WORD, _HALF_WORD = ir.IntType(64), ir.IntType(32)
-_WORDS = ir.VectorType(_WORD, LANES)
+_WORDS, _ROUGH = ir.VectorType(_WORD, LANES), ir.VectorType(ir.IntType(ROUGH_BITS), LANES)
+
+
+@inlined
+def is_live(key: Key, arc: Any, heads: Ids, lows: Words | None, chances: Floats) -> Any:
+    """Whether the arc's coin lies in a range as wide as its chance.
+
+    With `lows`, the range starts there, and the arcs into a node share its coin.
+    """
+    width = np.uint64(chances[arc] * CERTAIN)
+    if lows is None:
+        return draw(key, arc) >> ONE < width
+    return (draw(key, heads[arc]) >> ONE) - lows[arc] < width  # a coin below the range wraps to a huge number
+
+
+@inlined
+def rough(coin: Any) -> np.uint16:
+    """The first bits of a coin, or of the end of a range."""
+    return np.uint16(min(np.uint64(coin) >> np.uint64(63 - ROUGH_BITS), np.uint64(2**ROUGH_BITS - 1)))
 
 
 # An intrinsic is called without its first parameter, which type checkers cannot know.
@@ -25,34 +45,48 @@ _intrinsic: Callable[[Any], Any] = intrinsic
 
 
 @_intrinsic
-def live_lanes(_typing: Any, key: Any, first: Any, heads: Any, lows: Any, widths: Any) -> Any:
-    """A bit for each of the `LANES` arcs from `first`, all of which must lie within the arrays:
+def rough_lanes(_typing: Any, key: Any, first: Any, heads: Any, lows: Any, widths: Any) -> Any:
+    """`is_live` for the `LANES` arcs from `first`, on `rough` ranges, which take a quarter of the cache.
 
-        (draw(key, arc) >> 1) < widths[arc]                            if `lows` is None
-        0 <= (draw(key, heads[arc]) >> 1) - lows[arc] < widths[arc]    otherwise
+    It gives two words of a bit per arc: those that seem live, and those whose coin is too near an end of its
+    range to tell. `widths` may also be one exact width for all. The arcs must lie within the arrays.
 
-    `widths` may also be one number for all arcs. numba does not vectorise loops as short as a node's
-    arcs, so this is written in LLVM's vector types, which compile for any processor.
+    numba does not vectorise loops as short as a node's arcs, so this is written in LLVM's vector types,
+    which compile for any processor.
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def load(argument: int, kind: Any) -> Any:
             array = context.make_array(signature.args[argument])(context, builder, values[argument])
-            address = builder.gep(array.data, [values[1]])
-            return builder.load(builder.bitcast(address, ir.VectorType(kind, LANES).as_pointer()), align=4)
+            return builder.load(
+                builder.bitcast(builder.gep(array.data, [values[1]]), kind.as_pointer()), align=2
+            )
 
-        start = _in_each_lane(builder, values[0])
+        def bits(comparison: str, left: Any, right: Any) -> Any:
+            flags = builder.icmp_unsigned(comparison, left, right)
+            return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _WORD)
+
         if lows == numba.none:
-            arcs = builder.add(_in_each_lane(builder, values[1]), _WORDS(list(range(LANES))))
-            coins = _coins(builder, start, arcs)
+            counters = builder.add(_in_each_lane(builder, values[1]), _WORDS(list(range(LANES))))
         else:
-            coins = _coins(builder, start, builder.zext(load(2, _HALF_WORD), _WORDS))
-            coins = builder.sub(coins, load(3, _WORD))  # a coin below its low end wraps to a huge number
-        limits = _in_each_lane(builder, values[4]) if widths == numba.uint64 else load(4, _WORD)
-        live = builder.icmp_unsigned("<", coins, limits)
-        return builder.zext(builder.bitcast(live, ir.IntType(LANES)), _WORD)
+            counters = builder.zext(load(2, ir.VectorType(_HALF_WORD, LANES)), _WORDS)
+        coins, near = _coins(builder, _in_each_lane(builder, values[0]), counters), _WORD(0)
+        if widths == numba.uint64:
+            limits = _in_each_lane(builder, values[4])
+        else:
+            coins, limits = (
+                builder.trunc(builder.lshr(coins, _WORDS(63 - ROUGH_BITS)), _ROUGH),
+                load(4, _ROUGH),
+            )
+            if lows != numba.none:
+                coins = builder.sub(
+                    coins, load(3, _ROUGH)
+                )  # a coin below its low end wraps past the high one
+                near = bits("==", coins, _ROUGH(0))
+            near = builder.or_(near, bits("==", coins, limits))
+        return context.make_tuple(builder, signature.return_type, (bits("<", coins, limits), near))
 
-    return numba.uint64(numba.uint64, numba.uint64, heads, lows, widths), generate
+    return numba.types.UniTuple(numba.uint64, 2)(numba.uint64, numba.uint64, heads, lows, widths), generate
 
 
 def _in_each_lane(builder: Any, value: Any) -> Any:

@@ -8,17 +8,20 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from graphsweep.arrays import ByteFlags, Counts, Ids, Words
+from graphsweep.arrays import ByteFlags, Counts, Floats, Ids, Words
 from graphsweep.bits import HALF_WORD, ONE, ZERO, trailing_zeros
 from graphsweep.caching import per_input
 from graphsweep.compiled import inlined, kernel, prefetch
-from graphsweep.diffusion.coins import CERTAIN, LANES, fill_gaps, live_lanes
+from graphsweep.diffusion.coins import CERTAIN, LANES, fill_gaps, is_live, rough, rough_lanes
 from graphsweep.diffusion.model import Diffusion
 from graphsweep.graphs.csr import Nodes
 from graphsweep.randomness import Key
 
-Widths = Words | np.uint64
+Rough = NDArray[np.uint16]
+Widths = Rough | np.uint64
+Exact = tuple[Words | None, Floats]  # what `is_live` needs
 
 JUMP_BELOW = 0.06  # the probability at which both ways take about as long
 GAPS_AT_ONCE = np.uint64(32)
@@ -54,36 +57,48 @@ def _spare_flags(diffusion: Diffusion) -> list[ByteFlags]:
 
 
 @per_input
-def _arc_tables(diffusion: Diffusion) -> tuple[Ids, Words | None, Widths | None, float | None]:
-    """Heads; then the range of coins that makes each arc live, or else the scale of the gaps."""
+def _arc_tables(diffusion: Diffusion) -> tuple[Ids, Exact | None, Rough | None, Widths | None, float | None]:
+    """Heads; then the coins that make each arc live, exactly and roughly, or else the scale of the gaps."""
     chance, heads = diffusion.chance, diffusion.indices.view(np.uint32)
     if not isinstance(chance, np.ndarray) and not diffusion.threshold:
         if chance < JUMP_BELOW:
-            return heads, None, None, 1 / math.log1p(-chance) if chance else -math.inf
-        return heads, None, np.uint64(chance * CERTAIN), None
-    widths = np.zeros(len(heads) + LANES, np.uint64)
-    np.multiply(diffusion.chances, CERTAIN, out=widths[: len(heads)], casting="unsafe")
+            return heads, None, None, None, 1 / math.log1p(-chance) if chance else -math.inf
+        return heads, None, None, np.uint64(chance * CERTAIN), None
+    rough_lows, widths = np.zeros((2, len(heads) + LANES), np.uint16)
     if not diffusion.threshold:
-        return heads, None, widths, None
-    heads = np.pad(heads, (0, LANES))
-    return heads, _stacked(heads, widths, diffusion.node_count), widths, None
+        _fill_rough(None, diffusion.chances, rough_lows, widths)
+        return heads, (None, diffusion.chances), None, widths, None
+    exact = _stacked(heads, diffusion.chances, diffusion.node_count), diffusion.chances
+    _fill_rough(*exact, rough_lows, widths)
+    return np.pad(heads, (0, LANES)), exact, rough_lows, widths, None
 
 
 @kernel
-def _stacked(heads: Ids, widths: Words, n: int) -> Words:
+def _stacked(heads: Ids, chances: Floats, n: int) -> Words:
     """Where each arc's range begins, so that those into one node, which share its coin, never overlap."""
-    used, lows = np.zeros(n, np.uint64), np.empty_like(widths)
+    used, lows = np.zeros(n, np.uint64), np.empty(len(heads), np.uint64)
     for arc in range(len(heads)):
         lows[arc] = used[heads[arc]]
-        used[heads[arc]] += widths[arc]
+        used[heads[arc]] += np.uint64(chances[arc] * CERTAIN)
     return lows
+
+
+@kernel
+def _fill_rough(lows: Words | None, chances: Floats, rough_lows: Rough, widths: Rough) -> None:
+    for arc, chance in enumerate(chances):
+        low = ZERO
+        if lows is not None:
+            low = lows[arc]
+            rough_lows[arc] = rough(low)
+        widths[arc] = rough(low + np.uint64(chance * CERTAIN)) - rough(low)
 
 
 @kernel
 def _simulate(
     starts: Ids,
     heads: Ids,
-    lows: Words | None,
+    exact: Exact | None,
+    lows: Rough | None,
     widths: Widths | None,
     scale: float | None,
     seeds: Ids,
@@ -113,7 +128,9 @@ def _simulate(
                 if widths is not None:
                     while first < done:
                         last = min(first + FLIPS_AT_ONCE, done)
-                        count = _flip(starts, heads, lows, widths, key, queue[:size], first, last, found)
+                        count = _flip(
+                            starts, heads, exact, lows, widths, key, queue[:size], first, last, found
+                        )
                         size, first = _follow(heads, found, count, active, queue, size), last
                 rounds[run] += size > done
             sizes[run, step] = size
@@ -181,7 +198,8 @@ def _first_above(rising: Ids, count: Any, value: Any) -> Any:
 def _flip(
     starts: Ids,
     heads: Ids,
-    lows: Words | None,
+    exact: Exact | None,
+    lows: Rough | None,
     widths: Widths,
     key: Key,
     queue: Ids,
@@ -196,7 +214,10 @@ def _flip(
         _fetch_arcs(starts[queue[min(place + NEAR, newest)]], heads, lows, widths)
         arc, end = np.uint64(starts[queue[place]]), np.uint64(starts[queue[place] + ONE])
         while True:
-            live = live_lanes(key, arc, heads, lows, widths) & ((ONE << min(end - arc, lanes)) - ONE)
+            live, near = rough_lanes(key, arc, heads, lows, widths)
+            if exact is not None and near:
+                live = _exact_lanes(key, arc, min(end - arc, lanes), heads, exact)
+            live &= (ONE << min(end - arc, lanes)) - ONE
             prefetch(heads, arc + lanes - ONE)
             masks[count] = arc << HALF_WORD | live
             count += np.uint64(live != 0)
@@ -207,12 +228,21 @@ def _flip(
 
 
 @inlined
-def _fetch_arcs(arc: Any, heads: Ids, lows: Words | None, widths: Widths) -> None:
+def _exact_lanes(key: Key, first: Any, count: Any, heads: Ids, exact: Exact) -> Any:
+    live = ZERO
+    for lane in range(count):
+        live |= np.uint64(is_live(key, first + lane, heads, *exact)) << lane
+    return live
+
+
+@inlined
+def _fetch_arcs(arc: Any, heads: Ids, lows: Rough | None, widths: Widths) -> None:
     prefetch(heads, arc)
-    for later in (0, LANES // 2):  # a cache line holds half the lanes' words
+    for later in (0, LANES - 1):  # the lanes may lie across two cache lines
         if not isinstance(widths, np.uint64):
             prefetch(widths, arc + later)
         if lows is not None:
+            prefetch(heads, arc + later)
             prefetch(lows, arc + later)
 
 

@@ -150,3 +150,17 @@ def test_gaps_stay_geometric_at_a_tiny_probability():
 def test_log_is_accurate_at_both_ends():
     values = np.concatenate([np.geomspace(2.0**-53, 0.9, 500), 1 - np.geomspace(2.0**-53, 0.5, 500)])
     assert [coins.log(x) for x in values] == pytest.approx(np.log(values), rel=2e-12, abs=0)
+
+
+@pytest.mark.parametrize("threshold", [False, True])
+@pytest.mark.parametrize("margin", [-1e-9, 1e-9])
+def test_a_coin_is_told_from_a_chance_that_shares_its_first_bits(threshold, margin):
+    """Nodes 0 and 1 point to each leaf. The range of 0's arc ends by the coin, and 1's may start there."""
+    leaves = np.arange(2, 42)
+    graph = Graph.from_edges(42, np.repeat([0, 1], 40), np.tile(leaves, 2), directed=True)
+    coins = np.array([draw(KEYS[0], each) for each in (leaves if threshold else range(40))], float) / 2**64
+    chances = np.append(coins + margin, (1 - coins) / 2)
+    diffusion = Diffusion(graph.indptr, graph.indices, chances, threshold)
+    assert run(diffusion, [0], KEYS[:1])[0][0] == (41 if margin > 0 else 1)
+    if threshold:
+        assert run(diffusion, [1], KEYS[:1])[0][0] == (1 if margin > 0 else 41)
