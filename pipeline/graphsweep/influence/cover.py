@@ -74,21 +74,18 @@ class Gains:
 
     def best(self) -> int:
         """The first of the nodes with the highest value."""
-        node = self._leaders[self.values[self._leaders].argmax()]
-        return int(node if self.values[node] > self._best_of_the_rest else self.values.argmax())
+        node = _first_best(self.values, self._leaders)
+        return node if self.values[node] > self._best_of_the_rest else int(self.values.argmax())
 
     def take(self, node: int) -> None:
         """Make a tracked node a seed. Its value becomes −1, so that it is never the best again."""
         if not self._ranks[node]:
             self._wanted *= 2
             self._list(np.append(highest(self.values, self._wanted), node))
-        rank = self._ranks[node]
-        chosen = self._holders[self._rows[rank] : self._rows[rank + 1]]
-        _cover_sets(*self._cover.sets, chosen, self._covered, self.values)
-        self.values[node] = -1
+        _take(node, self._ranks, self._rows, self._holders, *self._cover.sets, self._covered, self.values)
 
     def _list(self, leaders: NDArray[np.integer]) -> None:
-        self._leaders, sets = np.sort(leaders), self._cover.sets
+        self._leaders, sets = np.sort(leaders).astype(np.uint32), self._cover.sets
         self._ranks = np.zeros(len(self.values), np.uint32)
         self._ranks[self._leaders] = np.arange(1, len(self._leaders) + 1)
         self._rows, self._holders = holders_of(sets, self._covered, self._ranks, len(self._leaders))
@@ -97,15 +94,33 @@ class Gains:
 
 
 @kernel
-def _cover_sets(
-    starts: Ids, members: Ids, weights: Ids, chosen: Ids, covered: ByteFlags, gains: Counts
+def _first_best(values: Counts, nodes: Ids) -> int:
+    best, most = nodes[0], values[nodes[0]]
+    for node in nodes:
+        if values[node] > most:
+            best, most = node, values[node]
+    return best
+
+
+@kernel
+def _take(
+    node: int,
+    ranks: Ids,
+    rows: Ids,
+    holders: Ids,
+    starts: Ids,
+    members: Ids,
+    weights: Ids,
+    covered: ByteFlags,
+    gains: Counts,
 ) -> None:
-    for each in chosen:
+    for each in holders[rows[ranks[node]] : rows[ranks[node] + 1]]:
         if not covered[each]:
             covered[each] = 1
             weight = weights[each]
             for slot in range(starts[each], starts[each + np.uint32(1)]):
                 gains[members[slot]] -= weight
+    gains[node] = -1
 
 
 @kernel

@@ -6,6 +6,7 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphsweep.arrays import Counts, Floats
 from graphsweep.graphs.csr import Nodes
@@ -32,8 +33,13 @@ LIKE_GAINS = 0.7
 
 class Round(NamedTuple):
     choice: Choice
-    nearness: Floats  # of each node of the pool: the most that it had of a seed's gain, at that seed's step
+    looks: list[NDArray[np.float32]]  # at the gains of the pool, before each run of steps with like gains
+    last_gains: list[int]  # of those runs
     left: Counts  # each node's gain beside all the seeds
+
+    def nearness(self) -> NDArray[np.floating]:
+        """Of each node of the pool: the most that it had of a seed's gain, at that seed's step."""
+        return reduce(np.maximum, map(np.divide, self.looks, self.last_gains))
 
 
 class Review(NamedTuple):
@@ -79,8 +85,7 @@ def _round(sample: Sample, k: int, earlier_gains: Floats) -> Round:
         last_gains[-1] = max(1, step.gain)
         nodes.append(step.node)
         gains.append(step.gain * sample.scale)
-    nearness = reduce(np.maximum, map(np.divide, looks, last_gains))
-    return Round(Choice(sample, np.array(nodes, np.int32), np.array(gains)), nearness, step.bounds)
+    return Round(Choice(sample, np.array(nodes, np.int32), np.array(gains)), looks, last_gains, step.bounds)
 
 
 def _review(old: Round, new: Round) -> Review:
@@ -111,10 +116,12 @@ def _contenders(last: Round, review: Review) -> Nodes | None:
         noise = math.sqrt(sample.scale / least)
     else:  # what a node gains beyond itself may hang on a single live arc
         noise = max(review.noise, math.sqrt(max(0, 1 - 1 / least) / sample.count))
+    if n < FEWEST_NODES_POOLED or noise > MOST_NOISE:
+        return sample.pool
     # The gap takes the seeds' luck off their gains. Noise grows as the root of a gain, hence the roots.
     bar = max(0, math.sqrt(1 - review.gap) - DEVIATIONS_BEHIND * noise / 2) ** 2
-    near = np.flatnonzero(last.nearness >= bar)
-    if n < FEWEST_NODES_POOLED or noise > MOST_NOISE or len(near) > n / 2:
+    near = np.flatnonzero(last.nearness() >= bar)
+    if len(near) > n / 2:
         return sample.pool
     return np.union1d(near if sample.pool is None else sample.pool[near], last.choice.order).astype(np.int32)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from graphsweep.arrays import ByteFlags, Counts, Floats, Ids
 from graphsweep.caching import per_input
-from graphsweep.compiled import inlined, kernel
+from graphsweep.compiled import inlined, kernel, prefetch
 from graphsweep.diffusion.coins import fill_gaps
 from graphsweep.diffusion.model import Diffusion
 from graphsweep.graphs.csr import Nodes, simple_adjacency, transposed
@@ -18,6 +18,7 @@ from graphsweep.influence.cover import Sets
 from graphsweep.randomness import Key, Keys, branch, draw, unit
 
 GAPS_AT_ONCE = 64
+NEAR, FAR = 12, 32  # how far down the live edges a head's parent, and an edge's ends, are fetched
 SMALLEST_SHARED_SET = 16
 COPIES_PER_STEP = 2
 FREE_COPIES = 2**20
@@ -156,7 +157,12 @@ def component_sets(
 def _join(tails: Ids, heads: Ids, live: Ids, parent: Ids, listed: ByteFlags, touched: Ids) -> np.uint64:
     """Unite the ends of the live edges, list each end once, and return how many there are."""
     count = np.uint64(0)
-    for edge in live:
+    for i, edge in enumerate(live):
+        near, far = heads[live[min(i + NEAR, len(live) - 1)]], live[min(i + FAR, len(live) - 1)]
+        prefetch(tails, far)
+        prefetch(heads, far)
+        prefetch(parent, near)
+        prefetch(listed, near)
         tail, head = tails[edge], heads[edge]
         for node in (tail, head):
             touched[count] = node

@@ -9,9 +9,9 @@ import numpy as np
 
 from graphsweep.arrays import ByteFlags, Counts, Floats, Ids, Words
 from graphsweep.bits import HALF_WORD, ONE, ZERO
-from graphsweep.compiled import inlined, kernel
+from graphsweep.compiled import inlined, kernel, prefetch
 from graphsweep.diffusion.coins import fill_gaps
-from graphsweep.diffusion.kernels import GAPS_AT_ONCE, NODES_AT_ONCE, jump
+from graphsweep.diffusion.kernels import GAPS_AT_ONCE, NEAR, NODES_AT_ONCE, jump
 from graphsweep.diffusion.model import Diffusion
 from graphsweep.graphs.csr import Nodes
 from graphsweep.influence.cover import Sets
@@ -91,6 +91,7 @@ def _join(
 ) -> Any:
     """Queue the new heads, unite the sources that meet, and give the queue's new size."""
     for i in range(count):
+        prefetch(places, np.uint32(live[min(i + NEAR, count - ONE)]))
         tail, head = live[i] >> HALF_WORD, np.uint32(live[i])
         if places[head] == 0:
             queue[size], sources[size], places[head] = head, sources[tail], size + ONE

@@ -7,11 +7,12 @@ its time on mispredicted branches.
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphsweep.arrays import ByteFlags, Counts, Floats, Ids, Words
 from graphsweep.bits import ONE
 from graphsweep.caching import per_input
-from graphsweep.compiled import inlined, kernel
+from graphsweep.compiled import inlined, kernel, prefetch
 from graphsweep.diffusion.coins import log
 from graphsweep.diffusion.model import Diffusion
 from graphsweep.graphs.csr import Nodes
@@ -23,14 +24,15 @@ LANES = 64
 MOST_VISITS_HELD = 2**26
 STRIDE = 2_654_435_761  # a prime above any n, so n steps of it visit each node once
 ARC_BITS = np.uint64(32)  # a cursor is the number of a set, then the position of an arc
+# A node's arcs, and 1 / ln(1 − p), or 1 / p under the threshold model: together, for one cache miss.
+ROW = np.dtype([("start", "u4"), ("end", "u4"), ("scale", "f8")], align=True)
 
 
 class InArcs(NamedTuple):
     """The arcs into each node. A search jumps along them at the row's highest chance, p."""
 
-    indptr: Ids
+    rows: NDArray[np.void]
     tails: Ids
-    scales: Floats  # per node: 1 / ln(1 − p), or 1 / p under the threshold model
     limits: Floats  # per arc: its chance / p, or the running sum of the weights; empty if all chances are p
     threshold: bool
 
@@ -46,10 +48,11 @@ def in_arcs_of(diffusion: Diffusion) -> InArcs:
             limits = inward.chance / np.repeat(np.where(tops > 0, tops, 1), np.diff(inward.indptr))
     else:
         tops = np.full(diffusion.node_count, inward.chance)
+    rows = np.empty(diffusion.node_count, ROW)
+    rows["start"], rows["end"] = inward.indptr[:-1], inward.indptr[1:]
     with np.errstate(divide="ignore"):
-        scales = 1 / (tops if diffusion.threshold else np.log1p(-tops))
-    lists = inward.indptr.view(np.uint32), inward.indices.view(np.uint32)
-    return InArcs(*lists, scales, limits, diffusion.threshold)
+        rows["scale"] = 1 / (tops if diffusion.threshold else np.log1p(-tops))
+    return InArcs(rows, inward.indices.view(np.uint32), limits, diffusion.threshold)
 
 
 @kernel
@@ -71,19 +74,20 @@ def reverse_sets(
     start: int,
     stop: int,
     in_turn: int,
+    counted: ByteFlags,
     given: Nodes,
     tracked: ByteFlags,
     totals: Counts,
     out: Sets,
 ) -> tuple[int, int]:
-    """Sets `start` to `stop`, written as `live_edges` describes.
+    """Sets `start` to `stop`, written as `live_edges` describes, but for the `counted` nodes alone.
 
     The first `in_turn` sets take each node in turn as their root, the rest a random one. A search stops
     at the first `given` seed that it meets (Guo, Wang, Wei and Chen, SIGMOD 2020), and counts for that alone.
     """
     n = len(totals)
     width = max(1, min(LANES, MOST_VISITS_HELD // n))
-    seen, is_given = np.zeros(n, np.uint64), np.zeros(n, np.uint8)
+    seen, is_given = np.zeros(n, np.uint64), np.zeros(n if len(given) else 0, np.uint8)
     for seed in given:
         is_given[seed] = 1
     nodes, lanes = np.empty(2 * width * n + 1, np.uint32), np.empty(2 * width * n + 1, np.uint8)
@@ -104,7 +108,8 @@ def reverse_sets(
         visits, stopped, steps = _search(
             arcs, key, np.uint64(first), size, is_given, totals, seen, nodes, lanes, cursors, ends, scales
         )
-        count = _record(nodes[:visits], lanes, stopped, tracked, seen, totals, slots, out, count)
+        visits = _sift(nodes[:visits], lanes, stopped, counted, seen)
+        count = _record(nodes[:visits], lanes, tracked, totals, slots, out, count)
         work += steps
     return count, work
 
@@ -125,19 +130,20 @@ def _search(
     scales: Floats,
 ) -> tuple[np.uint64, np.uint64, Any]:
     """Extend the visits (node, lane) from their roots. Returns their number, the stopped lanes, the work."""
-    indptr, tails, row_scales, limits, threshold = arcs
+    rows, tails, limits, threshold = arcs
     size = steps = np.uint64(roots)
     opened = active = stopped = np.uint64(0)
     thinned, thinning_key = len(limits) > 0 and not threshold, branch(key, 1)
     while opened < size or active:
         for visit in range(opened, size):
             node, lane = nodes[visit], np.uint64(lanes[visit])
-            if is_given[node]:
+            if len(is_given) and is_given[node]:
                 totals[node] += np.int64(~stopped >> lane & ONE)
                 stopped |= ONE << lane
-            cursors[active] = (first + lane) << ARC_BITS | np.uint64(indptr[node])
-            ends[active], scales[active] = indptr[node + np.uint32(1)], row_scales[node]
-            active += np.uint64(indptr[node] < ends[active])
+            row = rows[node]
+            cursors[active] = (first + lane) << ARC_BITS | np.uint64(row.start)
+            ends[active], scales[active] = row.end, row.scale
+            active += np.uint64(row.start < row.end)
         if threshold:
             _pick(cursors, ends, scales, active, key, limits)
         else:
@@ -153,10 +159,12 @@ def _search(
                 live = np.uint64(unit(draw(thinning_key, cursor)) < limits[arc])
             nodes[size + found], lanes[size + found] = arc, lane
             found += live
+            prefetch(tails, arc)
             cursors[active], ends[active], scales[active] = cursor + ONE, end, scales[i]
             active += going & np.uint64((arc + np.uint32(1) < end) & (not threshold))
         for visit in range(opened, opened + found):
             nodes[visit] = tails[nodes[visit]]
+            prefetch(rows, nodes[visit])
         for visit in range(opened, opened + found):
             node, lane = nodes[visit], np.uint64(lanes[visit])
             nodes[size], lanes[size] = node, lane
@@ -184,26 +192,27 @@ def _pick(cursors: Words, ends: Ids, scales: Floats, count: np.uint64, key: Key,
         cursors[i] += arc - start
 
 
+@inlined
+def _sift(nodes: Ids, lanes: ByteFlags, stopped: np.uint64, counted: ByteFlags, seen: Words) -> np.uint64:
+    """Clear `seen`, keep the visits of whole searches to counted nodes, and return their number."""
+    size = np.uint64(0)
+    for i in range(len(nodes)):
+        node, lane = nodes[i], lanes[i]
+        nodes[size], lanes[size], seen[node] = node, lane, 0
+        size += ~stopped >> np.uint64(lane) & np.uint64(counted[node])
+    return size
+
+
 @kernel
 def _record(
-    nodes: Ids,
-    lanes: ByteFlags,
-    stopped: np.uint64,
-    tracked: ByteFlags,
-    seen: Words,
-    totals: Counts,
-    slots: Ids,
-    out: Sets,
-    count: int,
+    nodes: Ids, lanes: ByteFlags, tracked: ByteFlags, totals: Counts, slots: Ids, out: Sets, count: int
 ) -> Any:
     """Sort the visits into a set per lane, and return the new count of sets."""
     starts, members, weights = out
     slots[:] = 0
     for i, node in enumerate(nodes):
-        whole = ~stopped >> np.uint64(lanes[i]) & ONE
-        seen[node] = 0
-        totals[node] += np.int64(whole)
-        slots[lanes[i]] += whole & tracked[node]
+        totals[node] += 1
+        slots[lanes[i]] += tracked[node]
     spare = np.uint32(len(members) - 1)
     if count < 0 or starts[count] + len(nodes) + 2 >= spare:
         return -1

@@ -39,6 +39,7 @@ class Recipe(NamedTuple):
     given: Nodes
     tracked: ByteFlags
     pool: Nodes | None
+    in_pool: ByteFlags
 
 
 class Piece(NamedTuple):
@@ -171,7 +172,7 @@ class Sample:
         return self.mapper(_draw, cut(span, size), self.diffusion, recipe) if span else iter(())
 
     def _recipe(self, given: Nodes, tracked: ByteFlags) -> Recipe:
-        return Recipe(self.reverse, self.key, self._in_turn, given, tracked, self.pool)
+        return Recipe(self.reverse, self.key, self._in_turn, given, tracked, self.pool, self._all)
 
     def _gathered(self, pieces: Iterable[Piece], tracked: ByteFlags, room: float) -> Cover:
         """If the sets do not fit in `room`, they are dropped and no node is tracked."""
@@ -203,7 +204,8 @@ def _draw(diffusion: Diffusion, recipe: Recipe, piece: range) -> Piece:
 def _fill(diffusion: Diffusion, recipe: Recipe, piece: range, totals: Counts, out: Sets) -> tuple[int, int]:
     task = recipe.given, recipe.tracked, totals, out
     if recipe.reverse:
-        return reverse_sets(in_arcs_of(diffusion), recipe.key, piece.start, piece.stop, recipe.in_turn, *task)
+        arcs = in_arcs_of(diffusion)
+        return reverse_sets(arcs, recipe.key, piece.start, piece.stop, recipe.in_turn, recipe.in_pool, *task)
     keys, edges = subkeys(recipe.key, piece.start, piece.stop), edges_of(diffusion)
     if not diffusion.symmetric:
         return ancestor_sets(edges, keys, *task)

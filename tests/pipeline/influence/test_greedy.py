@@ -197,3 +197,13 @@ def test_a_grown_sample_is_the_one_drawn_at_that_size(reverse, counts, kept, poo
     grown = small.grown(counts[1], small.fixed, small.watched, pool)
     assert (grown.kept is not None) == kept
     assert climbed(grown, 8) == climbed(replace(grown, kept=None), 8)
+
+
+@pytest.mark.parametrize("kind", ["directed", "weighted", "threshold"])
+def test_reverse_sets_give_a_pool_the_gains_that_it_has_among_all_nodes(kind):
+    whole, pool = sample_of(kind, 50, 150, 700, reverse=True), np.arange(0, 50, 3, dtype=np.int32)
+    for among_all, alone in zip(
+        climb(whole, 6, pool[:6]), climb(replace(whole, pool=pool), 6, pool[:6]), strict=True
+    ):
+        assert alone.bounds[pool].tolist() == among_all.bounds[pool].tolist()
+        assert not np.delete(alone.bounds, pool).any()
