@@ -147,9 +147,9 @@ def component_sets(
             slot = slots[root] if tracked[node] else spare
             members[slot] = node
             slots[root] += np.uint32(slot != spare)
-        for node in touched:
-            parent[node] = node
-            listed[node] = sizes[node] = slots[node] = 0
+            parent[node], listed[node] = node, 0
+        for root in roots[:root_count]:
+            sizes[root] = slots[root] = 0
     return (np.int64(count) if fits else -1), work
 
 
@@ -168,9 +168,15 @@ def _join(tails: Ids, heads: Ids, live: Ids, parent: Ids, listed: ByteFlags, tou
             touched[count] = node
             count += np.uint64(listed[node] == 0)
             listed[node] = 1
-        one, other = root_of(parent, tail), root_of(parent, head)
-        parent[max(one, other)] = min(one, other)
+        unite(parent, tail, head)
     return count
+
+
+@inlined
+def unite(parent: Ids, node: np.uint32, other: np.uint32) -> None:
+    """The lower root becomes the parent of the higher, and of both nodes."""
+    roots = root_of(parent, node), root_of(parent, other)
+    parent[max(roots)] = parent[node] = parent[other] = min(roots)
 
 
 @inlined
@@ -180,7 +186,6 @@ def root_of(parent: Ids, node: np.uint32) -> np.uint32:
     while parent[root] != root:
         parent[root] = parent[parent[root]]
         root = parent[root]
-    parent[node] = root
     return root
 
 

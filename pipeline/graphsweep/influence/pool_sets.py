@@ -15,7 +15,7 @@ from graphsweep.diffusion.kernels import GAPS_AT_ONCE, NEAR, NODES_AT_ONCE, jump
 from graphsweep.diffusion.model import Diffusion
 from graphsweep.graphs.csr import Nodes
 from graphsweep.influence.cover import Sets
-from graphsweep.influence.live_edges import edges_of, root_of
+from graphsweep.influence.live_edges import edges_of, root_of, unite
 from graphsweep.randomness import Key, Keys, branch, draw, unit
 
 
@@ -62,7 +62,7 @@ def _pool_sets(
         for place in range(len(pool), np.int64(size)):
             places[queue[place]] = 0
         for i in range(len(pool)):
-            root = root_of(parents, np.uint32(i))
+            root = parents[i] = root_of(parents, np.uint32(i))
             sizes[root] += sizes[i] * np.uint32(root != i)
             slots[root] += wanted[i]
         for place in taken:
@@ -98,8 +98,7 @@ def _join(
             sizes[sources[tail]] += 1
             size += ONE
         elif places[head] > tail:  # an edge has one coin: that of the end which came first
-            one, other = root_of(parents, sources[tail]), root_of(parents, sources[places[head] - ONE])
-            parents[max(one, other)] = min(one, other)
+            unite(parents, sources[tail], sources[places[head] - ONE])
     return size
 
 
