@@ -6,18 +6,22 @@ The C++ research codes are optional: set each variable of `BINARIES` to the path
 import math
 import os
 import re
-import resource
 import shutil
+import signal
 import subprocess
+import tempfile
 import time
-from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+
+from benchmarks import inputs
+from benchmarks.seed_quality import Tool
 
 BINARIES = "GRAPHSWEEP_PACIM", "GRAPHSWEEP_PMC", "GRAPHSWEEP_SUBSIM"
 DOUBLING = [2**power for power in range(26)]
@@ -26,28 +30,48 @@ EPSILONS = (0.5, 0.3, 0.2, 0.1, 0.05, 0.01, -0.02, -0.04, -0.06, -0.08, -0.12, -
 SUBSIM_TIME = r"Time \(sec\):"
 
 
-class Tool(NamedTuple):
-    attempt: Callable  # (effort, seconds allowed) → seconds and seeds, or no seeds if it gave none
-    efforts: Sequence  # rising
-    default: float  # its own setting, or that of its manual
-    tried: dict  # the seconds and the quality of each effort so far
-
-
 def research_codes(diffusion, k, folder, all_of_them=True):
     """The programs that are there and that suit this diffusion, by name, the likely fastest first."""
     pacim, pmc, subsim = map(os.environ.get, BINARIES)
     tools = {}
-    if pacim and diffusion.symmetric:
-        tools["PaC-IM"] = Tool(_pacim(pacim, diffusion, k, folder), DOUBLING, 256, {})
+    if pacim and diffusion.symmetric:  # it times a second round, in the memory of the first
+        tools["PaC-IM"] = Tool(_drawn(partial(_pacim, pacim), diffusion, k, folder), DOUBLING, 256)
     if subsim and not diffusion.threshold:
-        run = _subsim(subsim, diffusion, k, folder)
+        attempt = _drawn(partial(_subsim_attempts, subsim), diffusion, k, folder)
         for hist, name in enumerate(["SUBSIM", "SUBSIM with HIST"]):
-            tools[name] = Tool(partial(_subsim_attempt, run, folder, hist), EPSILONS, 0.1, {})
+            tools[name] = Tool(partial(attempt, hist=hist), EPSILONS, 0.1, cold=True)
     if pmc and all_of_them:  # it is never the fastest on the public graphs, and slow to read larger ones
-        tools["pruned Monte Carlo"] = Tool(
-            _pmc(pmc, diffusion, k, folder), [*DOUBLING[2:8], 200, 400], 200, {}
-        )
+        attempt = _drawn(partial(_pmc, pmc), diffusion, k, folder)
+        tools["pruned Monte Carlo"] = Tool(attempt, [*DOUBLING[:8], 200, 400], 200, cold=True)
     return tools
+
+
+def _drawn(prepare, diffusion, k, folder):
+    """The programs take no random seed, so each draw shifts the nodes' numbers, which keeps their layout."""
+    n = diffusion.node_count
+
+    @cache
+    def prepared(draw):
+        shift = int(np.random.default_rng([inputs.SEED, draw]).integers(n))
+        return shift, prepare(_shifted(diffusion, shift), k, tempfile.mkdtemp(dir=folder))
+
+    def attempt(draw, *arguments, **options):
+        shift, run = prepared(draw)
+        seconds, seeds = run(*arguments, **options)
+        return seconds, [(seed + shift) % n for seed in seeds]
+
+    return attempt
+
+
+def _shifted(diffusion, shift):
+    """Node `shift` becomes node 0."""
+    roll = partial(np.roll, shift=-diffusion.indptr[shift])
+    return replace(
+        diffusion,
+        indptr=np.append(0, np.roll(np.diff(diffusion.indptr), -shift).cumsum()).astype(np.int32),
+        indices=roll(diffusion.indices - shift) % diffusion.node_count,
+        chance=roll(diffusion.chance) if np.ndim(diffusion.chance) else diffusion.chance,
+    )
 
 
 def seconds_per_set(diffusion, k, folder):
@@ -55,7 +79,7 @@ def seconds_per_set(diffusion, k, folder):
     if subsim := os.environ.get(BINARIES[2]):
         done = _subsim(subsim, diffusion, k, folder)(60, "-eps=0.01")
         return "SUBSIM", done.seconds(SUBSIM_TIME) / (2 * int(_after("RR set:", done.output)))
-    return "pynetim OPIM", pynetim_methods(diffusion, k)["pynetim OPIM"].attempt(1024, 60)[0] / 2048
+    return "pynetim OPIM", pynetim_methods(diffusion, k)["pynetim OPIM"].attempt(0, 1024, 60)[0] / 2048
 
 
 def pynetim_graph(diffusion):
@@ -79,12 +103,12 @@ def pynetim_methods(diffusion, k):
     def discount(*_):
         return min(timed(pynetim.DegreeDiscountAlgorithm(graph, diffusion_model="IC")) for _ in range(5))
 
-    def opim(sets, _):
-        return timed(pynetim.OPIMAlgorithm(graph, model, random_seed=sets), sets)
+    def opim(draw, sets, _):
+        return timed(pynetim.OPIMAlgorithm(graph, model, random_seed=(inputs.SEED + draw) % 2**31), sets)
 
     return {
-        "pynetim degree discount": Tool(discount, [1], 1, {}),
-        "pynetim OPIM": Tool(opim, DOUBLING[6:], 64, {}),
+        "pynetim degree discount": Tool(discount, [1], 1),
+        "pynetim OPIM": Tool(opim, DOUBLING[6:], 64),
     }
 
 
@@ -104,11 +128,13 @@ def _pacim(program, diffusion, k, folder):
 def _pmc(program, diffusion, k, folder):
     path = Path(folder, "graph.tsv")
     _write(path, "", tail=diffusion.tails(), head=diffusion.indices, chance=diffusion.chances)
-    reading = _run(60, diffusion, program, path, 0, 0).cpu_seconds  # it has no clock of its own
+    # It has no clock of its own, so a run that only reads is taken off.
+    reading = _run(60, diffusion, program, path, 0, 0).cpu_seconds
 
     def attempt(count, allowed):
         done = _run(allowed + reading, diffusion, program, path, k, count)
-        return done.cpu_seconds - reading, _numbers(" ".join(re.findall(r"=\s(\d+)", done.output)))
+        seeds = _numbers(" ".join(re.findall(r"=\s(\d+)", done.output)))
+        return max(done.cpu_seconds - reading, done.cpu_seconds / 100), seeds
 
     return attempt
 
@@ -122,43 +148,47 @@ def _subsim(program, diffusion, k, folder):
     return lambda allowed, *options: _run(allowed, diffusion, *common, *options)
 
 
-def _subsim_attempt(run, folder, hist, epsilon, allowed):
-    shutil.rmtree(results := Path(folder, "results"), ignore_errors=True)
-    done = run(allowed, f"-eps={epsilon}", f"-hist={hist}")
-    return done.seconds(SUBSIM_TIME), _numbers(done.output and next(results.glob("seed/*")).read_text())
+def _subsim_attempts(program, diffusion, k, folder):
+    run, results = _subsim(program, diffusion, k, folder), Path(folder, "results")
+
+    def attempt(epsilon, allowed, hist):
+        shutil.rmtree(results, ignore_errors=True)
+        done = run(allowed, f"-eps={epsilon}", f"-hist={hist}")
+        return done.seconds(SUBSIM_TIME), _numbers(done.output and next(results.glob("seed/*")).read_text())
+
+    return attempt
 
 
 class _Done(NamedTuple):
     output: str  # empty if it ran out of time or crashed, as HIST does where cascades are small
     cpu_seconds: float
-    wall_seconds: float
+    queued_seconds: float = 0
 
     def seconds(self, label):
-        """The wall time that it reports, less the share in which it had no processor."""
+        """The wall time that it reports, less the share in which it waited for a processor."""
         if not self.output:
             return self.cpu_seconds
-        return float(_after(label, self.output)) * min(1, self.cpu_seconds / self.wall_seconds)
+        return float(_after(label, self.output)) * self.cpu_seconds / (self.cpu_seconds + self.queued_seconds)
 
 
 def _run(allowed, diffusion, *argv):
     """A program is stopped once it has had the `allowed` CPU seconds, and time to read the graph."""
-    reading, before, start = len(diffusion.indices) / 10**7, _children_seconds(), time.perf_counter()
+    reading = len(diffusion.indices) / 10**7
     limited = ["prlimit", f"--cpu={math.ceil(allowed + reading)}", "--core=0", *map(str, argv)]
-    done = subprocess.run(
-        limited, capture_output=True, text=True, env=os.environ | {"PARLAY_NUM_THREADS": "1"}
-    )
-    seconds = _children_seconds() - before
-    if done.returncode:
-        return _Done("", max(0, seconds - reading), math.nan)
-    return _Done(done.stdout, seconds, time.perf_counter() - start)
+    pipes, env = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}, {"PARLAY_NUM_THREADS": "1"}
+    with subprocess.Popen(limited, **pipes, text=True, env=os.environ | env) as child:
+        output = child.stdout.read()
+        os.waitid(
+            os.P_PID, child.pid, os.WEXITED | os.WNOWAIT
+        )  # it has ended, but its clocks are still there
+        cpu, queued, _ = (int(ns) / 10**9 for ns in Path(f"/proc/{child.pid}/schedstat").read_text().split())
+    if child.returncode == -signal.SIGKILL:
+        return _Done("", max(allowed, cpu - reading))
+    return _Done("", max(0, cpu - reading)) if child.returncode else _Done(output, cpu, queued)
 
 
 def _numbers(text):
     return [int(word) for word in text.split()]
-
-
-def _children_seconds():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def _write(path, first_line, **columns):

@@ -2,15 +2,17 @@
 
 - *By default* is like for like. A peer starts at its own default setting and, if that falls short, raises
   its effort until it gets there. Its attempts are added up, but learning that one fell short is free.
-- *Least effort* is with hindsight. Every tool, ours too, starts at the bottom, and only its first good
-  attempt is timed.
+- *Least effort* is with hindsight: one attempt of each tool, ours too, at the effort that gives 99% on
+  average.
 - A peer that is *cut off* had not got there yet, so the true ratio is higher.
+- We are timed as the peer is: in fresh memory against a program's only run, or else in a second call.
 """
 
 import math
-import statistics
 import tempfile
-from functools import partial
+import time
+from functools import cache, partial
+from statistics import fmean
 
 import numpy as np
 
@@ -18,17 +20,18 @@ import graphsweep
 from benchmarks import inputs
 from benchmarks import seed_peers as peers
 from benchmarks.harness import Cost, call, command, script, sweep
+from benchmarks.seed_quality import LOSS, Judge, Tool, at_least_effort, by_default, fastest, more_draws
 from benchmarks.table import ADDS_NOTHING, Race, Row
 from benchmarks.topics.cascades import SIZES
-from graphsweep.diffusion.cascades import run_cascades
 from graphsweep.diffusion.model import DiffusionParams
 from graphsweep.graphs.convert import to_igraph
 from graphsweep.influence.certificate import fresh_sets, optimum_bound
 from graphsweep.influence.optimum import best_weight
+from graphsweep.influence.selection import InfluenceParams
 from graphsweep.models.configuration import Configuration
+from graphsweep.randomness import key_from
 
 K = 50
-QUALITY = 0.99
 JOBS = {
     "probability 0.01": {"probability": 0.01},
     "probability 0.1": {"probability": 0.1},
@@ -41,121 +44,110 @@ BEST_KNOWN = {
     "epinions": (2217, 18159, 16782),
 }
 SOCIAL = "social, 10⁵ edges"
-PATIENCE = 12  # times our own time: a peer that takes longer is stopped
-NOT_THERE = "cut off"
-
-
-def spread(diffusion, seeds, wanted=0, precision=0.001):
-    """To a relative `precision`, or as soon as it is clearly short of what is `wanted`."""
-    seeds, runs = np.unique(seeds).astype(np.int32), 64
-    while len(seeds):
-        sizes = run_cascades(diffusion, seeds, np.uint64(0), runs)[0]
-        error = sizes.std() / runs**0.5
-        if error <= precision * sizes.mean() or sizes.mean() + 3 * error < wanted:
-            return sizes.mean()
-        runs *= 3
-    return 0
-
-
-def share_of_best(diffusion, best, seeds, precision=0.001):
-    return spread(diffusion, seeds, QUALITY * best, precision) / best
-
-
-def time_to_quality(tool, judge, patience, by_default):
-    """Seconds, and whether it got there. If not, they are a lower bound; or infinite, if it never can."""
-    spent = 0
-    for step in range(tool.efforts.index(tool.default) if by_default else 0, len(tool.efforts)):
-        left = patience - spent * by_default
-        known = max((seconds for lower, (seconds, _) in tool.tried.items() if lower < step), default=0)
-        if step not in tool.tried and known < left:  # or it is sure to take too long
-            seconds, seeds = tool.attempt(tool.efforts[step], left)
-            tool.tried[step] = seconds, judge(seeds) >= QUALITY
-        seconds, good = tool.tried.get(step, (known, False))
-        spent = spent * by_default + seconds
-        if good or spent >= patience:
-            return spent, good
-    return math.inf, False
-
-
-def fastest(tools, judge, patience, by_default=False):
-    """A peer's name and cost."""
-    winner, least = "", math.inf
-    for name, tool in tools.items():
-        seconds, good = time_to_quality(tool, judge, min(patience, least), by_default)
-        if seconds < least:
-            winner, least = name if good else f"{name}, {NOT_THERE}", seconds
-    return winner, Cost(least) if winner else None
+PATIENCE = 13  # times our own time: a peer that takes longer is stopped
 
 
 def choice(graph, repeats=1, **options):
     """Its cost and seeds."""
     chosen = []
-    return call(lambda: chosen.append(graphsweep.select_seeds(graph, K, **options)), repeats), chosen[
-        -1
-    ].order
+    cost = call(lambda: chosen.append(graphsweep.select_seeds(graph, K, **options)), repeats)
+    return cost, chosen[-1].order
 
 
-def by_default(graph, options):
-    """The median cost of three random seeds, and their choices."""
-    graphsweep.select_seeds(
-        graph, K, **options
-    )  # compiles, and arranges the arcs, as peers do off their clocks
-    costs, orders = zip(*(choice(graph, rng=inputs.SEED + i, **options) for i in range(3)), strict=True)
-    return sorted(costs, key=lambda cost: cost.seconds)[1], orders
+def warm_and_cold(graph, **options):
+    """The seconds in memory that was used before and in fresh memory, how much of it, and the seeds."""
+    graphsweep.select_seeds(graph, K, **options)  # compiles, and arranges the arcs: peers do so untimed too
+    cold, seeds = choice(graph, **options)
+    start = time.process_time()
+    graphsweep.select_seeds(graph, K, **options)
+    return (time.process_time() - start, cold.seconds), cold.mib, seeds
+
+
+class Defaults:
+    """Our default choice, in several draws."""
+
+    def __init__(self, graph, options, best=None):
+        self.diffusion = DiffusionParams(**options).on(graph)
+        draws = range(9 if graph.edge_count < 2 * 10**6 else 3)
+        seconds, mibs, self.orders = zip(
+            *(warm_and_cold(graph, rng=inputs.SEED + draw, **options) for draw in draws), strict=True
+        )
+        self.seconds, self.mib = np.mean(seconds, axis=0).tolist(), fmean(mibs)
+        self.judge = Judge(self.diffusion, self.orders, best)
+
+    def race(self, tools, patience):
+        return race(tools, by_default, self.judge, self.seconds, patience, self.mib)
+
+
+def race(tools, timing, judge, ours, patience=PATIENCE, mib=None):
+    """The fastest peer's name, and its race with us."""
+    if not tools:
+        return "", Race(Cost(ours[False], mib))
+    peer, own, theirs = fastest(tools, timing, judge, ours, patience)
+    family = "pynetim" if "pynetim OPIM" in tools else "the C++ codes"
+    return peer or f"{family}, cut off", Race(Cost(own, mib), Cost(theirs))
 
 
 def least_effort(graph, options, judge):
+    """Our seconds, warm and cold."""
     method, efforts = ("greedy", peers.DOUBLING) if "probability" in options else ("ris", peers.DOUBLING[12:])
 
-    def attempt(rng, count, _):
-        # Twice, to leave out compiling, and no more: a peer's attempt is timed once.
-        tries = [choice(graph, method=method, realizations=count, rng=rng, **options) for _ in range(2)]
-        return min(cost.seconds for cost, _ in tries), tries[0][1]
+    @cache
+    def chosen(draw, count):
+        return warm_and_cold(graph, method=method, realizations=count, rng=inputs.SEED + draw, **options)
 
-    tools = (peers.Tool(partial(attempt, inputs.SEED + i), efforts, efforts[0], {}) for i in range(3))
-    return Cost(statistics.median(time_to_quality(tool, judge, math.inf, False)[0] for tool in tools))
+    def attempt(cold, draw, count, _):
+        seconds, _, seeds = chosen(draw, count)
+        return seconds[cold], seeds
+
+    tools = [Tool(partial(attempt, cold), efforts, efforts[0]) for cold in (False, True)]
+    for draws in more_draws(judge):
+        seconds = [at_least_effort(tool, judge, math.inf, draws) for tool in tools]
+    return seconds
 
 
 def cell_rows(name, graph, job, best):
     options = JOBS[job]
-    diffusion = DiffusionParams(**options).on(graph)
-    judge = partial(share_of_best, diffusion, best)
-    (usual, orders), least = by_default(graph, options), least_effort(graph, options, judge)
+    usual = Defaults(graph, options, best)
+    diffusion, judge = usual.diffusion, usual.judge
+    least, row = (
+        least_effort(graph, options, judge),
+        partial(Row, f"Seeds at least effort, {job}", "function", name),
+    )
     with tempfile.TemporaryDirectory() as folder:
         codes = peers.research_codes(diffusion, K, folder)
-        code, cost = fastest(codes, judge, PATIENCE * least.seconds)
-        peer, theirs = fastest(codes, judge, PATIENCE * usual.seconds, by_default=True)
-    remark = f"{min(map(judge, orders)):.1%} of the best known, at worst"
-    yield Row(f"Seeds by default, {job}", "function", name, peer, Race(usual, theirs), remark=remark)
-    row = partial(Row, f"Seeds at least effort, {job}", "function", name)
-    yield row(code, Race(least, cost), target=5 if diffusion.symmetric else 2)
-    peer, cost = fastest(peers.pynetim_methods(diffusion, K), judge, PATIENCE * least.seconds)
+        remark = (
+            f"{1 - max(judge.loss(order, near=0) for order in usual.orders):.1%} of the best known, at worst"
+        )
+        yield Row(f"Seeds by default, {job}", "function", name, *usual.race(codes, PATIENCE), remark=remark)
+        yield row(*race(codes, at_least_effort, judge, least), target=5 if diffusion.symmetric else 2)
+    methods = peers.pynetim_methods(diffusion, K)
+    peer, against = race(methods, at_least_effort, judge, least)
     quick, order = choice(graph, 2, method="degree_discount", **options)
-    if peer.endswith("discount") and judge(order) >= QUALITY:  # a heuristic is enough, so ours may be one too
-        least = quick
-    yield row(peer, Race(least, cost), target=10, remark="degree discount" if least is quick else "")
+    if peer.endswith("discount") and judge.loss(order) <= LOSS:  # a heuristic is enough, so ours may be one
+        yield row(peer, Race(quick, against.theirs), target=10, remark="degree discount")
+    else:
+        yield row(peer, against, target=10)
 
 
 def default_race(graph, options):
     """No best is known, so the peers need only reach 99% of our spread."""
-    diffusion, (ours, orders) = DiffusionParams(**options).on(graph), by_default(graph, options)
-    best = spread(diffusion, orders[0], precision=0.002)
-    judge = partial(share_of_best, diffusion, best, precision=0.002)
+    ours = Defaults(graph, options)
     with tempfile.TemporaryDirectory() as folder:
-        tools = peers.research_codes(diffusion, K, folder, all_of_them=False)
-        tools = tools or {"pynetim OPIM": peers.pynetim_methods(diffusion, K)["pynetim OPIM"]}
-        peer, theirs = fastest(tools, judge, 3 * ours.seconds + 0.3, by_default=True)
-    return peer, Race(ours, theirs)
+        tools = peers.research_codes(ours.diffusion, K, folder, all_of_them=False)
+        tools = tools or {"pynetim OPIM": peers.pynetim_methods(ours.diffusion, K)["pynetim OPIM"]}
+        return ours.race(tools, min(PATIENCE, 4 + 0.3 / ours.seconds[0]))
 
 
 def default_row(job, options, name, graphs, **more):
-    (peer, usual), (_, tenfold) = (default_race(graph, options) for graph in graphs)
-    return Row(f"Seeds by default, {job}", "function", name, peer, usual, tenfold, **more)
+    (peer, usual), (later, tenfold) = (default_race(graph, options) for graph in graphs)
+    peers_named = peer if later == peer else f"{peer}; at 10×, {later}"
+    return Row(f"Seeds by default, {job}", "function", name, peers_named, usual, tenfold, **more)
 
 
 def default_rows(graphs):
     for job, options in {**JOBS, "threshold": {"diffusion": "threshold"}}.items():
-        yield default_row(job, options, SOCIAL, graphs, stopped_by="assurance")
+        yield default_row(job, options, SOCIAL, graphs)
     models = (
         Configuration(model="configuration", n=n, alpha=2.5, k_min=5, k_max=1000)
         for n in (160_000, 1_600_000)
@@ -249,6 +241,33 @@ def baseline_rows(graphs):
         )
 
 
+def random_rows(graphs):
+    """Drawing 50 numbers takes microseconds, so a call's fixed costs are all that shows."""
+
+    def each(job):
+        return call(lambda: [job() for _ in range(1000)]).per(1000)
+
+    def race(job, graph):
+        return Race(
+            each(job), each(lambda: np.random.default_rng(1).choice(graph.node_count, K, replace=False))
+        )
+
+    def chosen(graph):
+        return race(
+            partial(graphsweep.select_seeds, graph, K, method="random", probability=0.01, rng=1), graph
+        )
+
+    def checked_and_seeded():
+        return InfluenceParams.checked({"k": K, "method": "random", "probability": 0.01}), key_from(1)
+
+    row = partial(Row, through="function", input=SOCIAL, peer="numpy")
+    usual, tenfold = map(chosen, graphs)
+    yield row("Seeds by `random`", usual=usual, tenfold=tenfold, target=ADDS_NOTHING, stopped_by="call")
+    yield row(
+        "Only checking the options and making a key", usual=race(checked_and_seeded, graphs[0]), target=None
+    )
+
+
 def certificate_race(graph):
     chosen = graphsweep.select_seeds(graph, K, diffusion="weighted")
     task = chosen.climbed, 0.05, 0.0005, np.uint64(inputs.SEED)
@@ -297,4 +316,5 @@ def rows():
     yield from whole_job_rows()
     yield many_realizations_row()
     yield from baseline_rows(graphs)
+    yield from random_rows(graphs)
     yield from proof_rows(graphs)
