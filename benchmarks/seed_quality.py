@@ -32,8 +32,9 @@ class Judge:
     """
 
     def __init__(self, diffusion, rivals, best=None):
-        self.diffusion, self._sizes, self._first, self._first_share = diffusion, {}, rivals[0], 1
-        if not diffusion.symmetric:  # cascades vary so much that as good a verdict from them takes seconds
+        self.diffusion, self._first, self._first_share = diffusion, rivals[0], 1
+        self._sizes, self._weights = {}, {}
+        if not diffusion.symmetric:  # its cascades vary so much that reverse sets judge far sooner
             few = Sample(diffusion, True, np.uint64(0), 10**4)
             self._sets = replace(few, count=int(0.8 * LEAST_ROOM / few.cost.members))
         if best:
@@ -56,9 +57,9 @@ class Judge:
 
     def _covered(self, seeds):
         seeds = np.unique(seeds).astype(np.int32)
-        if (name := (seeds.tobytes(), "sets")) not in self._sizes:
-            self._sizes[name] = choose(self._sets, len(seeds), seeds).gains.sum()
-        return self._sizes[name]
+        if seeds.tobytes() not in self._weights:
+            self._weights[seeds.tobytes()] = choose(self._sets, len(seeds), seeds).gains.sum()
+        return self._weights[seeds.tobytes()]
 
     def _run(self, seeds, runs):
         seeds = np.unique(seeds).astype(np.int32)

@@ -56,7 +56,6 @@ def choice(graph, repeats=1, **options):
 
 def warm_and_cold(graph, **options):
     """The seconds in memory that was used before and in fresh memory, how much of it, and the seeds."""
-    graphsweep.select_seeds(graph, K, **options)  # compiles, and arranges the arcs: peers do so untimed too
     cold, seeds = choice(graph, **options)
     start = time.process_time()
     graphsweep.select_seeds(graph, K, **options)
@@ -69,6 +68,8 @@ class Defaults:
     def __init__(self, graph, options, best=None):
         self.diffusion = DiffusionParams(**options).on(graph)
         draws = range(9 if graph.edge_count < 2 * 10**6 else 3)
+        for draw in draws:  # compiles what any draw needs, and arranges the arcs, as peers do untimed
+            graphsweep.select_seeds(graph, K, rng=inputs.SEED + draw, **options)
         seconds, mibs, self.orders = zip(
             *(warm_and_cold(graph, rng=inputs.SEED + draw, **options) for draw in draws), strict=True
         )

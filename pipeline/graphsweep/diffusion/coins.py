@@ -58,9 +58,8 @@ def rough_lanes(_typing: Any, key: Any, first: Any, heads: Any, lows: Any, width
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def load(argument: int, kind: Any) -> Any:
             array = context.make_array(signature.args[argument])(context, builder, values[argument])
-            return builder.load(
-                builder.bitcast(builder.gep(array.data, [values[1]]), kind.as_pointer()), align=2
-            )
+            address = builder.gep(array.data, [values[1]])
+            return builder.load(builder.bitcast(address, kind.as_pointer()), align=2)
 
         def bits(comparison: str, left: Any, right: Any) -> Any:
             flags = builder.icmp_unsigned(comparison, left, right)
@@ -74,14 +73,10 @@ def rough_lanes(_typing: Any, key: Any, first: Any, heads: Any, lows: Any, width
         if widths == numba.uint64:
             limits = _in_each_lane(builder, values[4])
         else:
-            coins, limits = (
-                builder.trunc(builder.lshr(coins, _WORDS(63 - ROUGH_BITS)), _ROUGH),
-                load(4, _ROUGH),
-            )
+            coins = builder.trunc(builder.lshr(coins, _WORDS(63 - ROUGH_BITS)), _ROUGH)
+            limits = load(4, _ROUGH)
             if lows != numba.none:
-                coins = builder.sub(
-                    coins, load(3, _ROUGH)
-                )  # a coin below its low end wraps past the high one
+                coins = builder.sub(coins, load(3, _ROUGH))  # one below the range wraps past its end
                 near = bits("==", coins, _ROUGH(0))
             near = builder.or_(near, bits("==", coins, limits))
         return context.make_tuple(builder, signature.return_type, (bits("<", coins, limits), near))

@@ -128,9 +128,8 @@ def _simulate(
                 if widths is not None:
                     while first < done:
                         last = min(first + FLIPS_AT_ONCE, done)
-                        count = _flip(
-                            starts, heads, exact, lows, widths, key, queue[:size], first, last, found
-                        )
+                        front = queue[:size]
+                        count = _flip(starts, heads, exact, lows, widths, key, front, first, last, found)
                         size, first = _follow(heads, found, count, active, queue, size), last
                 rounds[run] += size > done
             sizes[run, step] = size

@@ -82,7 +82,10 @@ class Gains:
         if not self._ranks[node]:
             self._wanted *= 2
             self._list(np.append(highest(self.values, self._wanted), node))
-        _take(node, self._ranks, self._rows, self._holders, *self._cover.sets, self._covered, self.values)
+        rank = self._ranks[node]
+        chosen = self._holders[self._rows[rank] : self._rows[rank + 1]]
+        _cover_sets(*self._cover.sets, chosen, self._covered, self.values)
+        self.values[node] = -1
 
     def _list(self, leaders: NDArray[np.integer]) -> None:
         self._leaders, sets = np.sort(leaders).astype(np.uint32), self._cover.sets
@@ -103,24 +106,15 @@ def _first_best(values: Counts, nodes: Ids) -> int:
 
 
 @kernel
-def _take(
-    node: int,
-    ranks: Ids,
-    rows: Ids,
-    holders: Ids,
-    starts: Ids,
-    members: Ids,
-    weights: Ids,
-    covered: ByteFlags,
-    gains: Counts,
+def _cover_sets(
+    starts: Ids, members: Ids, weights: Ids, chosen: Ids, covered: ByteFlags, gains: Counts
 ) -> None:
-    for each in holders[rows[ranks[node]] : rows[ranks[node] + 1]]:
+    for each in chosen:
         if not covered[each]:
             covered[each] = 1
             weight = weights[each]
             for slot in range(starts[each], starts[each + np.uint32(1)]):
                 gains[members[slot]] -= weight
-    gains[node] = -1
 
 
 @kernel
