@@ -64,11 +64,18 @@ def _table(
 
 
 def _verdicts(plan: Plan, comparisons: Iterable[Comparison]) -> pa.Table:
-    found = tabulated(comparisons)
+    places: dict[str, list[Any]] = {name: [] for name in plan.study.index}
+
+    def placed(each: Comparison) -> Comparison:
+        for name, values in places.items():  # at once, as a study may fill the same dict again
+            values.append(each.where.get(name))
+        return each
+
+    found = tabulated(map(placed, comparisons))
     tolerances, verdicts = judge(found)
     own = {name: found[name] for name in ("check", "observed", "expected")}
     own |= {"tolerance": tolerances, "verdict": verdicts, "check_side": found["side"]}
-    columns = own | {name: [each.get(name) for each in found["where"]] for name in plan.study.index}
+    columns = own | places
     index = fields({name: plan.columns[name] for name in plan.study.index})
     schema = pa.schema([*index, *engine_fields(*own)])
     return pa.table(

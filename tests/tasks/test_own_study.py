@@ -43,6 +43,37 @@ def test_checks_that_raise_cost_neither_the_other_checks_nor_the_results(run, tm
         assert "must yield a Comparison, not bool" in shown
 
 
+def test_each_comparison_keeps_its_place_though_one_dict_is_filled_again(run):
+    body = """
+        columns, index = {"step": Column("A step.", int), "y": "A value."}, ("step",)
+        def trial(self, trial): return {"step": [0, 1, 2], "y": [1.0, 1.0, 1.0]}
+        def checks(self, point):
+            where = {}
+            for where["step"] in range(3):
+                yield Comparison("one", 1, 1, where=where)
+    """
+    assert run(body).checks.step.tolist() == [0, 1, 2]
+
+
+def test_a_column_of_large_whole_numbers_is_averaged_without_overflow(run):
+    body = """
+        columns = {"y": Column("A count.", int)}
+        def trial(self, trial): return {"y": 2**62}
+        def checks(self, point): yield point.compare_mean("same", "y", "y")
+    """
+    assert run(body).checks[["expected", "verdict"]].to_numpy().tolist() == [[2.0**62, "pass"]]
+
+
+def test_one_value_is_not_held_against_the_sum_of_a_column(run):
+    body = """
+        def trial(self, trial): return {"y": 1.0}
+        def checks(self, point): yield point.compare_mean("short", [1.0], "y")
+    """
+    result = run(body)
+    assert result.checks.empty
+    assert "(6,) into shape (1,)" in result.manifest["check_errors"][0]
+
+
 def test_a_misspelt_side_is_named(run):
     body = """
         def trial(self, trial): return {"y": 1.0}

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
@@ -22,10 +21,9 @@ EXCESS: dict[str, np.ufunc] = {"both": np.absolute, "at_least": np.negative, "at
 _NUMBERS = ("observed", "expected", "error", "freedom", "allowance")
 _FIELDS = [
     *((name, float) for name in _NUMBERS),
-    *((name, object) for name in ("check", "side", "miss", "where")),
+    *((name, object) for name in ("check", "side", "miss")),
     ("claimed", bool),
 ]
-_NOWHERE: Mapping[str, Any] = MappingProxyType({})
 
 
 @dataclass(slots=True)  # a frozen one takes three times as long to make, and a large grid makes millions
@@ -41,8 +39,7 @@ class Comparison:
     side: Literal["both", "at_least", "at_most"] = "both"  # where observed may lie, against expected
     claimed: bool = True  # false where the theory is not said to hold: the verdict is `info`
     miss: Literal["fail", "inconclusive"] = "fail"
-    # Values of index or key columns, as {"step": 3}.
-    where: Mapping[str, Any] = field(default_factory=lambda: _NOWHERE)
+    where: Mapping[str, Any] = field(default_factory=dict)  # values of index or key columns, as {"step": 3}
 
     @classmethod
     def from_p_value(cls, check: str, p_value: float, **options: Any) -> "Comparison":
@@ -76,7 +73,7 @@ class Comparison:
 
 
 def tabulated(comparisons: Iterable[Comparison]) -> NDArray[np.void]:
-    """A record for each, with the same fields."""
+    """A record for each, with all its fields but `where`."""
     return np.fromiter(map(attrgetter(*dict(_FIELDS)), comparisons), _FIELDS)
 
 

@@ -86,7 +86,8 @@ class PointResult(Generic[P]):
     def _pairs(self, observed: Any, expected: Any) -> tuple[Floats, Floats, Floats, Any]:
         """Both sides and their gaps in the rows that have no null, and which rows those are."""
         seen = np.asarray(self.column(observed) if isinstance(observed, str) else observed, float)
-        theory = self.column(expected) if isinstance(expected, str) else np.zeros(len(seen)) + expected
+        theory = np.empty(len(seen))
+        theory[:] = self.column(expected) if isinstance(expected, str) else expected
         gaps = seen - theory
         if not np.count_nonzero(null := np.isnan(gaps)):
             return seen, theory, gaps, slice(None)

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -28,6 +29,10 @@ def verdicts(comparisons):
 )
 def test_verdicts(options, verdict):
     assert verdicts([Comparison("check", expected=0.0, **options)]) == [verdict]
+
+
+def test_a_comparison_can_be_pickled():
+    assert pickle.loads(pickle.dumps(Comparison("check", 1, 2))) == Comparison("check", 1, 2)
 
 
 def test_a_run_of_many_right_checks_fails_at_the_stated_rate():
