@@ -188,9 +188,7 @@ def rows():
         return Row(job, "function", size, peer, race(usual), race(10 * usual), **options)
 
     called = {"target": ADDS_NOTHING}
-    yield row(
-        "Plan", "10,000 points", "pydantic and hashlib in a loop", planning, 10**4, **called, stopped_by="ids"
-    )
+    yield row("Plan", "10,000 points", "pydantic and hashlib in a loop", planning, 10**4, **called)
     yield row("Ship a graph to two workers", "10⁶ edges", "Dask's scatter", shipping, 10**6, **called)
     race = dispatching()
     remark = f"storing it too; enough for {20 / race.ours.seconds:,.0f} workers on blocks of 20 s"

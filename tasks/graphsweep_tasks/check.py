@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -42,7 +43,8 @@ def check(
                 positions.append(position)
                 yield each
 
-    across = list(stated(plan.study.sweep_checks, results)) if len(results.summary) else []
+    found = stated(plan.study.sweep_checks, results) if len(results.summary) else ()
+    across = [replace(each, where=dict(each.where)) for each in found]
     verdicts = _verdicts(plan, itertools.chain(own(), across))
     errors = [
         f"Checks could not be made ({times:,}×): {why}" for why, times in raised.most_common(ERRORS_KEPT)

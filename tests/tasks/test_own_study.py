@@ -51,8 +51,9 @@ def test_each_comparison_keeps_its_place_though_one_dict_is_filled_again(run):
             where = {}
             for where["step"] in range(3):
                 yield Comparison("one", 1, 1, where=where)
+        sweep_checks = checks
     """
-    assert run(body).checks.step.tolist() == [0, 1, 2]
+    assert run(body).checks.step.tolist() == [0, 1, 2] * 2
 
 
 def test_a_column_of_large_whole_numbers_is_averaged_without_overflow(run):
