@@ -54,16 +54,21 @@ class BestFactions:
     factions: tuple[list[Any], list[Any]]
     violated: list[tuple[Any, Any]]
     _edges: SignedEdges = field(compare=False)
+    _fewest: int = field(compare=False)  # len(violated), a list that the user may change
 
     @cached_property
     def lower_bound(self) -> int:
         """Every split violates at least this many. The triangles are listed when it is first asked for."""
-        return _lower_bound(self._edges, len(self.violated))
+        return _lower_bound(self._edges, self._fewest)
 
-    @property
+    @cached_property
     def exact(self) -> bool:
         """Whether no split violates fewer; if not, len(violated) is an upper bound."""
-        return len(self.violated) == self.lower_bound
+        return self._fewest == self.lower_bound
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the answers, not the edges and their triangles."""
+        return {name: getattr(self, name) for name in ("factions", "violated", "exact", "lower_bound")}
 
     def __repr__(self) -> str:
         first, second = map(len, self.factions)
@@ -90,7 +95,7 @@ def find_factions(
     sides = _best_sides(edges, checked.sweeps, checked.runs, key_from(rng))
     violated = np.flatnonzero(edges.violated_by(sides))
     ends = (graph.labels[end[violated]].tolist() for end in (edges.tails, edges.heads))
-    return BestFactions(labelled_factions(graph, sides), list(zip(*ends, strict=True)), edges)
+    return BestFactions(labelled_factions(graph, sides), list(zip(*ends, strict=True)), edges, len(violated))
 
 
 @per_input
@@ -105,9 +110,8 @@ def _best_sides(edges: SignedEdges, sweeps: int | None, runs: int, key: Key) -> 
     if not found.cycle:
         return found.sides
     sides = _try_all(edges) if _is_small(edges) else _search(edges, found.sides, sweeps, runs, key)
-    return (
-        sides ^ sides[found.components]
-    )  # as in a balanced network, a component's first node is on side one
+    # As in a balanced network, a component's first node is on side one.
+    return sides ^ sides[found.components]
 
 
 def _is_small(edges: SignedEdges) -> bool:

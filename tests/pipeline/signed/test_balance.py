@@ -1,5 +1,6 @@
 import itertools
 import math
+import pickle
 
 import networkx as nx
 import numpy as np
@@ -72,6 +73,20 @@ def test_each_further_run_keeps_what_the_earlier_ones_found():
     assert counts[0] >= counts[1] >= counts[2] != counts[0]
     with pytest.raises(InputError, match="runs"):
         find_factions(graph, runs=0)
+
+
+def test_the_bound_is_the_same_after_the_violated_edges_are_used_up():
+    graph = as_signed_graph(random_signs(200, 0.05, 1))
+    kept, used = (find_factions(graph, sweeps=5, rng=1) for _ in range(2))
+    used.violated.clear()
+    assert (used.lower_bound, used.exact) == (kept.lower_bound, False)
+
+
+def test_pickled_factions_hold_their_bound_and_not_the_graph():
+    best = find_factions(as_signed_graph(random_signs(200, 0.05, 1)), sweeps=5, rng=1)
+    saved = pickle.dumps(best)
+    assert len(saved) < 1.1 * len(pickle.dumps((best.factions, best.violated)))
+    assert (pickle.loads(saved), repr(pickle.loads(saved))) == (best, repr(best))
 
 
 def test_fusing_takes_the_right_part_of_each_split():
