@@ -71,8 +71,11 @@ def vote_curves(votes):
     return positions, intervals(votes["election"].to_numpy(), curves, (votes["vote"] > 0).to_numpy(float))
 
 
-def election_scores(votes, voters=5):
-    """The accuracy of the model, P_A, the regression and the votes, trained on the first half."""
+def election_scores(votes, fits, voters=5):
+    """The accuracy of the model, P_A, the regression and the votes, trained on the first half.
+
+    Like ours, the regression is not fitted again on inputs that `fits` has seen.
+    """
     half = votes["election"].max() // 2
     flags = pd.DataFrame({"positive": votes["vote"] > 0, "cast": votes["vote"] != 0})
     earlier, taught = (
@@ -87,9 +90,12 @@ def election_scores(votes, voters=5):
         model=model, positivity=own, side=side, **np.arcsinh(votes[["own", "target"]])
     )
     means = rows.groupby("election").head(voters).groupby("election").mean()
-    features, won = scale(means[["own", "target", "side", "similarity"]]), means["outcome"].to_numpy() > 0
-    fitted = LogisticRegression(solver="newton-cholesky").fit(features[:half], won[:half])
-    for score in [*means[["model", "positivity", "vote"]].to_numpy().T, fitted.decision_function(features)]:
+    features, won = means[["own", "target", "side", "similarity"]].to_numpy(), means["outcome"].to_numpy() > 0
+    if (given := (features.tobytes(), won[:half].tobytes())) not in fits:
+        features = scale(features)
+        fitted = LogisticRegression(solver="newton-cholesky").fit(features[:half], won[:half])
+        fits[given] = fitted.decision_function(features)
+    for score in [*means[["model", "positivity", "vote"]].to_numpy().T, fits[given]]:
         order = np.argsort(score[:half])
         threshold = score[order[np.cumsum(1 - 2 * won[order]).argmax()]]
         yield np.mean((score > threshold)[half:] == won[half:])

@@ -8,7 +8,7 @@ import pandas as pd
 
 import graphsweep as gs
 from benchmarks import evaluation_peers as peers
-from benchmarks.harness import call, sweep
+from benchmarks.harness import Cost, call, sweep
 from benchmarks.inputs import rng, scratch
 from benchmarks.table import Race, Row
 from graphsweep.evaluations.ballot_blind import LEAK_PROBES
@@ -20,7 +20,7 @@ def rows():
     yield row("Status and similarity, 1,000 resamples", "function", "votes", effects)
     yield row("`evaluations`", "sweep", "votes", effects_sweep)
     yield row("Ballot-blind prediction", "function", "votes", blind, "pandas and scikit-learn")
-    remark = "nine predictions, with its leak test"
+    remark = "with its leak test: nine predictions, one fit"
     yield row("`ballot_blind`", "sweep", "votes", blind_sweep, "pandas and scikit-learn", remark=remark)
     yield row("Helpfulness, 1,000 resamples", "function", "reviews", helpfulness)
     yield row("`helpfulness`", "sweep", "reviews", helpfulness_sweep)
@@ -93,13 +93,15 @@ def blind(size):
     return race(
         size,
         lambda: gs.predict_elections(table, voters=5),
-        lambda: [*peers.election_scores(peers.with_traits(table))],
+        lambda: [*peers.election_scores(peers.with_traits(table), {})],
     )
 
 
 def blind_sweep(size):
-    ready = peer_votes(size)
-    theirs = call(lambda: [*peers.election_scores(ready)], 2).per(1 / (1 + LEAK_PROBES))
+    ready, fits = peer_votes(size), {}
+    first = call(lambda: [*peers.election_scores(ready, {})], 2)
+    probe = call(lambda: [*peers.election_scores(ready, fits)], 2)
+    theirs = Cost(first.seconds + LEAK_PROBES * probe.seconds)
     return Race(swept("ballot_blind", votes(size), 12, "voters = 5"), theirs)
 
 
