@@ -207,3 +207,14 @@ def test_reverse_sets_give_a_pool_the_gains_that_it_has_among_all_nodes(kind):
     ):
         assert alone.bounds[pool].tolist() == among_all.bounds[pool].tolist()
         assert not np.delete(alone.bounds, pool).any()
+
+
+def test_roots_are_taken_in_turn_and_then_at_random_wherever_the_sets_are_cut():
+    sample = sample_of("directed", 100, 0, 290, reverse=True)  # with no arcs, a set is its root
+    recipe = sample._recipe(sample.fixed, sample._all)
+
+    def roots(*span):
+        return samples._draw(sample.diffusion, recipe, range(*span)).totals
+
+    assert (roots(200) == 2).all()
+    assert roots(290).tolist() == sum(roots(each, each + 1) for each in range(290)).tolist()
