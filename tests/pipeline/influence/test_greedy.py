@@ -218,3 +218,24 @@ def test_roots_are_taken_in_turn_and_then_at_random_wherever_the_sets_are_cut():
 
     assert (roots(200) == 2).all()
     assert roots(290).tolist() == sum(roots(each, each + 1) for each in range(290)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("uniform", {}), ("uniform", {"pool": np.arange(12, dtype=np.int32)}), ("directed", {})],
+    ids=["components", "pool", "ancestors"],
+)
+@pytest.mark.parametrize("reverse", [False, True])
+def test_sets_are_written_whole_within_their_room_or_refused(kind, options, reverse):
+    sample = replace(sample_of(kind, 50, 150, 70 if reverse else 4, reverse=reverse), **options)
+    task = sample.diffusion, sample._recipe(sample.fixed, sample._all), range(sample.count)
+    whole, counts = Sets.room_for(10**4), set()
+    needed = samples._fill(*task, np.zeros(50, np.int64), whole)[0]
+    assert np.diff(whole.trimmed(needed).starts).min() >= 2
+    for room in [*range(2, 300), 10**4]:
+        sizes, padded = [*map(len, Sets.room_for(room))], np.zeros((3, 2 * 10**4), np.uint32)
+        out = Sets(*(row[:size] for row, size in zip(padded, sizes, strict=True)))
+        counts.add(count := samples._fill(*task, np.zeros(50, np.int64), out)[0])
+        assert not any(row[size:].any() for row, size in zip(padded, sizes, strict=True))
+        assert count < 0 or (out.members[: len(whole.members)] == whole.members).all()
+    assert counts == {-1, needed}
