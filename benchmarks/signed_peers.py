@@ -46,16 +46,27 @@ def filled_signs(signs):
     return pd.DataFrame({"source": tails, "target": heads, "sign": sign, "forced": forced})
 
 
-def spectral_violations(signs):
-    """Split by the normalized matrix's leading eigenvector, then move nodes while that helps."""
+def spectral_split(signs):
+    """Sides by the normalized leading eigenvector, moved while that helps; and how well each node fits."""
     rng, signs = np.random.default_rng(1), signs.astype(np.float32)
     scale = sparse.diags_array(np.diff(signs.indptr).clip(1).astype(np.float32) ** -0.5)
     sides = np.copysign(1, eigsh(scale @ signs @ scale, 1, which="LA", tol=1e-2, rng=rng)[1][:, 0])
     while (unhappy := (fits := sides * (signs @ sides)) < 0).any():
-        sides[
-            unhappy & (rng.random(len(sides)) < 0.8)
-        ] *= -1  # if all moved at once, they could swing for ever
-    return (signs.nnz - int(fits.sum(dtype=float))) // 4
+        # If all moved at once, they could swing for ever.
+        sides[unhappy & (rng.random(len(sides)) < 0.8)] *= -1
+    return sides, fits
+
+
+def spectral_violations(signs):
+    return (signs.nnz - int(spectral_split(signs)[1].sum(dtype=float))) // 4
+
+
+def spectral_factions(signs):
+    """What `find_factions` gives: lists of each side's nodes, and of the violated edges."""
+    sides, arcs = spectral_split(signs)[0].astype(np.int8), signs.tocoo()
+    violated = np.flatnonzero((arcs.row < arcs.col) & (sides[arcs.row] * sides[arcs.col] != arcs.data))
+    factions = [np.flatnonzero(sides == side).tolist() for side in (1, -1)]
+    return factions, list(zip(arcs.row[violated].tolist(), arcs.col[violated].tolist(), strict=True))
 
 
 def theory_accuracies(arcs):

@@ -121,10 +121,16 @@ def factions():
     def bounded(graph, **options):
         return gs.find_factions(graph, **options).lower_bound
 
-    job, alone = "Two factions as good as the peer's", peers.spectral_violations
+    job, alone = "Two factions as good as the peer's", peers.spectral_factions
     peer, both = f"{SPECTRAL}, verdict and triangles", against(peers.report, least, bounded)
     yield row(job, "function", peer, both, remark="one run, with the lower bound")
-    yield row(job, "function", f"{SPECTRAL} alone", against(alone, least), remark="one run")
+    yield row(
+        job,
+        "function",
+        f"{SPECTRAL} alone",
+        against(alone, least),
+        remark="one run; both list the violated edges",
+    )
     yield row("Two factions, by default", "function", f"{SPECTRAL} alone", against(alone, {}), target=None)
 
 

@@ -7,6 +7,7 @@ import tempfile
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from benchmarks import inputs
-from benchmarks.harness import Cost, call
+from benchmarks.harness import Cost, call, in_turn
 from benchmarks.table import ADDS_NOTHING, Race, Row
 from graphsweep import Curves
 from graphsweep.illusion.params import IllusionParams
@@ -72,16 +73,17 @@ def planning(points):
         ids = [hashlib.sha256(json.dumps(each, sort_keys=True).encode()).hexdigest() for each in values]
         return pd.DataFrame(values, ids)
 
-    return Race(call(lambda: make_plan(read_spec(illusion(points)))), call(loop))
+    return Race(*in_turn(call, lambda: make_plan(read_spec(illusion(points))), loop))
 
 
 def shipping(edges):
+    """Our parcels, and Dask's own route for them, each beside a broadcast to all workers."""
     graph = inputs.social_graph(edges)
 
-    def seconds(job):
+    def wall_time(job):
         start = time.perf_counter()
         job()
-        return time.perf_counter() - start
+        return Cost(time.perf_counter() - start)
 
     def used_by_all(sent, use):
         client.gather([client.submit(use, sent, workers=each, pure=False) for each in client.nthreads()])
@@ -89,12 +91,13 @@ def shipping(edges):
     def ours():
         used_by_all(send(graph, client), lambda parcel: parcel.value.node_count)
 
-    def theirs():
-        used_by_all(*client.scatter([graph], broadcast=True, hash=False), lambda graph: graph.node_count)
+    def scatter(broadcast):
+        used_by_all(*client.scatter([graph], broadcast=broadcast, hash=False), lambda graph: graph.node_count)
 
     with LocalVenue(2).open() as cluster:
         (client := cluster.client).wait_for_workers(2)
-        return Race(*(Cost(min(seconds(job) for _ in range(7))) for job in (ours, theirs)))
+        *routes, theirs = in_turn(wall_time, ours, partial(scatter, False), partial(scatter, True), rounds=20)
+        return [Race(each, theirs) for each in routes]
 
 
 def dispatching(count=500):
@@ -189,7 +192,12 @@ def rows():
 
     called = {"target": ADDS_NOTHING}
     yield row("Plan", "10,000 points", "pydantic and hashlib in a loop", planning, 10**4, **called)
-    yield row("Ship a graph to two workers", "10⁶ edges", "Dask's scatter", shipping, 10**6, **called)
+    parcels, fetched = zip(shipping(10**6), shipping(10**7), strict=True)
+    sending = "function", "10⁶ edges", "Dask's broadcast"
+    yield Row("Ship a graph to two workers", *sending, *parcels, **called, stopped_by="fetch")
+    yield Row(
+        "Dask's scatter alone, to one worker, from which the other fetches", *sending, *fetched, target=None
+    )
     race = dispatching()
     remark = f"storing it too; enough for {20 / race.ours.seconds:,.0f} workers on blocks of 20 s"
     yield Row("The driver's cost per block", "sweep", "", "a bare future", race, target=None, remark=remark)
