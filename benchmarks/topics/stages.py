@@ -7,7 +7,6 @@ import tempfile
 import threading
 import time
 from contextlib import contextmanager
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -77,7 +76,6 @@ def planning(points):
 
 
 def shipping(edges):
-    """Our parcels, and Dask's own route for them, each beside a broadcast to all workers."""
     graph = inputs.social_graph(edges)
 
     def wall_time(job):
@@ -91,13 +89,12 @@ def shipping(edges):
     def ours():
         used_by_all(send(graph, client), lambda parcel: parcel.value.node_count)
 
-    def scatter(broadcast):
-        used_by_all(*client.scatter([graph], broadcast=broadcast, hash=False), lambda graph: graph.node_count)
+    def theirs():
+        used_by_all(*client.scatter([graph], broadcast=True, hash=False), lambda graph: graph.node_count)
 
     with LocalVenue(2).open() as cluster:
         (client := cluster.client).wait_for_workers(2)
-        *routes, theirs = in_turn(wall_time, ours, partial(scatter, False), partial(scatter, True), rounds=20)
-        return [Race(each, theirs) for each in routes]
+        return Race(*in_turn(wall_time, ours, theirs, rounds=20))
 
 
 def dispatching(count=500):
@@ -192,12 +189,7 @@ def rows():
 
     called = {"target": ADDS_NOTHING}
     yield row("Plan", "10,000 points", "pydantic and hashlib in a loop", planning, 10**4, **called)
-    parcels, fetched = zip(shipping(10**6), shipping(10**7), strict=True)
-    sending = "function", "10⁶ edges", "Dask's broadcast"
-    yield Row("Ship a graph to two workers", *sending, *parcels, **called, stopped_by="fetch")
-    yield Row(
-        "Dask's scatter alone, to one worker, from which the other fetches", *sending, *fetched, target=None
-    )
+    yield row("Ship a graph to two workers", "10⁶ edges", "Dask's broadcast", shipping, 10**6, **called)
     race = dispatching()
     remark = f"storing it too; enough for {20 / race.ours.seconds:,.0f} workers on blocks of 20 s"
     yield Row("The driver's cost per block", "sweep", "", "a bare future", race, target=None, remark=remark)

@@ -33,7 +33,7 @@ class Parcel:
 def _aligned(buffer: Any) -> NDArray[np.uint8]:
     """Dask leaves the first and the small arrays at any offset in its message, where a kernel would crash."""
     array = np.frombuffer(buffer, np.uint8)
-    return array if array.flags.writeable and array.ctypes.data % ALIGNMENT == 0 else array.copy()
+    return array if array.ctypes.data % ALIGNMENT == 0 else array.copy()
 
 
 def send(value: Any, client: Client, worker: str | None = None) -> Future:

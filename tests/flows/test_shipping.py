@@ -52,5 +52,6 @@ def test_an_array_that_arrives_at_an_odd_offset_is_aligned():
 
 def test_an_array_that_arrives_aligned_is_not_copied():
     array = np.arange(5.0)
+    array.flags.writeable = False  # as a graph's are
     pickled = pickle.dumps(array, protocol=5, buffer_callback=lambda buffer: None)
     assert np.shares_memory(Parcel("key", pickled, [memoryview(array).cast("B")]).value, array)
