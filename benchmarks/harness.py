@@ -50,9 +50,9 @@ def call(job, repeats=3):
     return Cost(best, mib)
 
 
-def in_turn(measure, *jobs, rounds=3):
-    """The least cost of each job. They take turns, so that a slow spell of the machine hits all alike."""
-    costs = zip(*([measure(job) for job in jobs] for _ in range(rounds)), strict=True)
+def in_turn(*jobs, rounds=3):
+    """The least `call` of each job. They take turns, so that a slow spell of the machine hits all alike."""
+    costs = zip(*([call(job) for job in jobs] for _ in range(rounds)), strict=True)
     return [min(each, key=lambda cost: cost.seconds) for each in costs]
 
 

@@ -72,16 +72,16 @@ def planning(points):
         ids = [hashlib.sha256(json.dumps(each, sort_keys=True).encode()).hexdigest() for each in values]
         return pd.DataFrame(values, ids)
 
-    return Race(*in_turn(call, lambda: make_plan(read_spec(illusion(points))), loop))
+    return Race(*in_turn(lambda: make_plan(read_spec(illusion(points))), loop))
 
 
 def shipping(edges):
     graph = inputs.social_graph(edges)
 
-    def wall_time(job):
+    def seconds(job):
         start = time.perf_counter()
         job()
-        return Cost(time.perf_counter() - start)
+        return time.perf_counter() - start
 
     def used_by_all(sent, use):
         client.gather([client.submit(use, sent, workers=each, pure=False) for each in client.nthreads()])
@@ -94,7 +94,9 @@ def shipping(edges):
 
     with LocalVenue(2).open() as cluster:
         (client := cluster.client).wait_for_workers(2)
-        return Race(*in_turn(wall_time, ours, theirs, rounds=20))
+        # Dask sends its messages in batches, so the least time would be a matter of luck.
+        rounds = [(seconds(ours), seconds(theirs)) for _ in range(60)]
+        return Race(*map(Cost, np.mean(rounds, axis=0)))
 
 
 def dispatching(count=500):
@@ -189,7 +191,15 @@ def rows():
 
     called = {"target": ADDS_NOTHING}
     yield row("Plan", "10,000 points", "pydantic and hashlib in a loop", planning, 10**4, **called)
-    yield row("Ship a graph to two workers", "10⁶ edges", "Dask's broadcast", shipping, 10**6, **called)
+    yield row(
+        "Ship a graph to two workers",
+        "10⁶ edges",
+        "Dask's broadcast",
+        shipping,
+        10**6,
+        **called,
+        remark="mean wall time",
+    )
     race = dispatching()
     remark = f"storing it too; enough for {20 / race.ours.seconds:,.0f} workers on blocks of 20 s"
     yield Row("The driver's cost per block", "sweep", "", "a bare future", race, target=None, remark=remark)
