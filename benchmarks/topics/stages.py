@@ -95,7 +95,7 @@ def shipping(edges):
     with LocalVenue(2).open() as cluster:
         (client := cluster.client).wait_for_workers(2)
         # Dask sends its messages in batches, so the least time would be a matter of luck.
-        rounds = [(seconds(ours), seconds(theirs)) for _ in range(60)]
+        _warm_up, *rounds = [(seconds(ours), seconds(theirs)) for _ in range(60)]
         return Race(*map(Cost, np.mean(rounds, axis=0).tolist()))
 
 
