@@ -76,6 +76,7 @@ def planning(points):
 
 
 def shipping(edges):
+    """Our parcels, and Dask alone by the same route, each beside a broadcast to all workers."""
     graph = inputs.social_graph(edges)
 
     def seconds(job):
@@ -89,14 +90,16 @@ def shipping(edges):
     def ours():
         used_by_all(send(graph, client), lambda parcel: parcel.value.node_count)
 
-    def theirs():
-        used_by_all(*client.scatter([graph], broadcast=True, hash=False), lambda graph: graph.node_count)
+    def scatter(broadcast):
+        used_by_all(*client.scatter([graph], broadcast=broadcast, hash=False), lambda graph: graph.node_count)
 
     with LocalVenue(2).open() as cluster:
         (client := cluster.client).wait_for_workers(2)
+        jobs = ours, lambda: scatter(broadcast=False), lambda: scatter(broadcast=True)
         # Dask sends its messages in batches, so the least time would be a matter of luck.
-        _warm_up, *rounds = [(seconds(ours), seconds(theirs)) for _ in range(60)]
-        return Race(*map(Cost, np.mean(rounds, axis=0).tolist()))
+        _warm_up, *rounds = [list(map(seconds, jobs)) for _ in range(60)]
+        *routes, theirs = map(Cost, np.mean(rounds, axis=0).tolist())
+        return [Race(each, theirs) for each in routes]
 
 
 def dispatching(count=500):
@@ -191,14 +194,12 @@ def rows():
 
     called = {"target": ADDS_NOTHING}
     yield row("Plan", "10,000 points", "pydantic and hashlib in a loop", planning, 10**4, **called)
-    yield row(
-        "Ship a graph to two workers",
-        "10⁶ edges",
-        "Dask's broadcast",
-        shipping,
-        10**6,
-        **called,
-        remark="mean wall time",
+    parcels, fetched = zip(shipping(10**6), shipping(10**7), strict=True)
+    sending = "function", "10⁶ edges", "Dask's broadcast"
+    job = "Ship a graph to two workers"
+    yield Row(job, *sending, *parcels, **called, remark="mean wall time", stopped_by="fetch")
+    yield Row(
+        "Dask's scatter alone, to one worker, from which the other fetches", *sending, *fetched, target=None
     )
     race = dispatching()
     remark = f"storing it too; enough for {20 / race.ours.seconds:,.0f} workers on blocks of 20 s"
