@@ -197,7 +197,7 @@ def rows():
     parcels, fetched = zip(shipping(10**6), shipping(10**7), strict=True)
     sending = "function", "10⁶ edges", "Dask's broadcast"
     job = "Ship a graph to two workers"
-    yield Row(job, *sending, *parcels, **called, remark="mean wall time", stopped_by="fetch")
+    yield Row(job, *sending, *parcels, **called, remark="mean wall time")
     yield Row(
         "Dask's scatter alone, to one worker, from which the other fetches", *sending, *fetched, target=None
     )
