@@ -17,10 +17,17 @@ WORK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 RESUME = "Finished trials are stored: run the same command to go on."
 
 
+def _version() -> str:
+    from importlib.metadata import version  # slow to import, and seldom wanted
+
+    return version("graphsweep")
+
+
 def build_app(wanted: Sequence[str] = ()) -> App:
     app = App(
         name="graphsweep",
         help="Monte-Carlo sweeps on networks, each held against its theory.",
+        version=_version,
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
         suppress_keyboard_interrupt=False,
