@@ -1,18 +1,13 @@
 """The cells of a table of evaluations: its labels and its verdicts."""
 
 import itertools
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from graphsweep.arrays import Counts, Floats
 from graphsweep.errors import InputError
-from graphsweep.graphs.labels import objects
-from graphsweep.reading.arrays import to_numpy
 from graphsweep.reading.columns import TableColumn
 from graphsweep.reading.numbers import parse_number
 from graphsweep.reading.spellings import as_seen
@@ -41,32 +36,8 @@ def as_table(frame: "pd.DataFrame", name: str) -> Table:
     if frame.empty:
         raise InputError(f"{name} has no rows of data")
     rows = np.arange(1, len(frame) + 1)
-    return Table(name, [_column(str(key), frame[key], rows, f"{name}, row") for key in frame], True, ())
-
-
-def _column(name: str, cells: "pd.Series", rows: Counts, place: str) -> TableColumn:
-    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iu":
-        return _WholeNumbers(name, cells, rows, place)
-    return TableColumn(name, _as_text(cells), rows, place, None, ".")
-
-
-class _WholeNumbers(TableColumn):
-    """They need no parsing, so they are written out only for use as labels or in a message.
-
-    Unlike a file's column, it is never cut or renamed.
-    """
-
-    _given: "pd.Series"
-
-    def __init__(self, name: str, cells: "pd.Series", rows: Counts, place: str) -> None:
-        vars(self).update(name=name, _given=cells, lines=rows, place=place, decimal=".")
-
-    @cached_property
-    def cells(self) -> pa.ChunkedArray:
-        return _as_text(self._given)
-
-    def numbers(self, *, allow_missing: bool = False) -> Floats:
-        return self._given.to_numpy(float, copy=True)
+    columns = [TableColumn(str(key), _as_text(frame[key]), rows, f"{name}, row", None, ".") for key in frame]
+    return Table(name, columns, True, ())
 
 
 def _as_text(cells: "pd.Series") -> pa.ChunkedArray:
@@ -83,15 +54,14 @@ def _cell_text(cell: object) -> str:
 
 def ranked_labels(*columns: TableColumn) -> tuple[NDArray[Any], list[NDArray[np.intp]]]:
     """The labels of these columns in order, and each row's position among them, for each column."""
+    import pandas as pd
+
     for column in columns:
         column.require(column.filled(), "filled")
     texts, codes = zip(*(column.distinct() for column in columns), strict=True)
-    seen = [*map(as_seen, itertools.chain(*texts))]
-    ranks = to_numpy(pc.rank(pa.array(seen), tiebreaker="dense")).astype(np.intp) - 1
-    labels = np.empty(ranks.max() + 1, object)
-    labels[ranks] = objects(seen)
+    ranks, labels = pd.Index([*map(as_seen, itertools.chain(*texts))], "str").factorize(sort=True)
     parts = np.split(ranks, np.cumsum([*map(len, texts)]))
-    return labels, [part.take(rows) for part, rows in zip(parts, codes, strict=False)]
+    return labels.to_numpy(), [part[rows] for part, rows in zip(parts, codes, strict=False)]
 
 
 def with_reading(result: "pd.DataFrame", table: "pd.DataFrame") -> "pd.DataFrame":
