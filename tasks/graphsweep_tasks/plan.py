@@ -124,7 +124,6 @@ def _collector_paused() -> Iterator[None]:
 
 
 @refusing_faulty_study()
-@_collector_paused()
 def make_plan(spec: Spec, readings: Mapping[str, Mapping[str, Any]] | None = None) -> Plan:
     """Validate the spec and read its files. Given an earlier plan's `readings`, no file is read."""
     code = StudyCode.find(spec.settings.study, spec.base)
@@ -146,6 +145,7 @@ def make_plan(spec: Spec, readings: Mapping[str, Mapping[str, Any]] | None = Non
     return Plan(spec, code, points, keys, readings, data)
 
 
+@_collector_paused()
 def _distinct_params(spec: Spec, kind: type[Parameters]) -> dict[int, Parameters]:
     """The union of the grids of every `[params]`, by the `digest` of their values."""
     grid = [each for keys in spec.settings.params or [{}] for each in combinations(kind, keys, "params")]
@@ -161,6 +161,7 @@ def _read_all(sources: list[Source], spec: Spec, study: Study[Any]) -> tuple[dic
     }
 
 
+@_collector_paused()
 def _points(
     sources: list[Source],
     params: Mapping[int, Parameters],
