@@ -221,10 +221,8 @@ def rows():
         2000,
         **called,
     )
-    (checks, least), peer = (
-        zip(checking(500), checking(5000), strict=True),
-        "pandas, four t-tests on all points",
-    )
+    checks, least = zip(checking(500), checking(5000), strict=True)
+    peer = "pandas, four t-tests on all points"
     yield Row("Six checks, judged and stored", "function", "500 points", peer, *checks, stopped_by="points")
     yield Row("Only four sums for each point in turn", "function", "500 points", peer, *least, target=None)
     yield row("A figure, as PNG and PDF", "30 points", "matplotlib", drawing, 30, **called)

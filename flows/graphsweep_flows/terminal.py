@@ -67,9 +67,10 @@ def show_result(result: Sweep) -> None:
     if len(counts := tally(result.part(CHECKS, TALLIED))):
         screen.print(_verdict_table(counts), soft_wrap=False)
     axes = manifest["axes"]
-    for row in result.failed_checks.head(ROWS_SHOWN).to_dict("records") if counts["fail"].any() else ():
-        gap = f"{row['observed']:.6g} against {row['expected']:.6g}, tolerance {row['tolerance']:.3g}"
-        screen.print(f"Failed {row['check']}{_at(row, axes)}: {gap}", style="red")
+    if counts["fail"].any():  # finding them reads the whole table again
+        for row in result.failed_checks.head(ROWS_SHOWN).to_dict("records"):
+            gap = f"{row['observed']:.6g} against {row['expected']:.6g}, tolerance {row['tolerance']:.3g}"
+            screen.print(f"Failed {row['check']}{_at(row, axes)}: {gap}", style="red")
     reached = result.part(SUMMARY, ["point_id", "reached_mean"])
     if "reached_mean" in reached and (
         points := reached.loc[reached["reached_mean"] < 1, "point_id"].nunique()

@@ -23,12 +23,18 @@ _WORDS, _ROUGH = ir.VectorType(_WORD, LANES), ir.VectorType(ir.IntType(ROUGH_BIT
 
 
 @inlined
+def width_of(chance: float) -> np.uint64:
+    """How many coins make an arc of this chance live."""
+    return np.uint64(chance * CERTAIN)
+
+
+@inlined
 def is_live(key: Key, arc: Any, heads: Ids, lows: Words | None, chances: Floats) -> Any:
     """Whether the arc's coin lies in a range as wide as its chance.
 
     With `lows`, the range starts there, and the arcs into a node share its coin.
     """
-    width = np.uint64(chances[arc] * CERTAIN)
+    width = width_of(chances[arc])
     if lows is None:
         return draw(key, arc) >> ONE < width
     return (draw(key, heads[arc]) >> ONE) - lows[arc] < width  # a coin below the range wraps to a huge number

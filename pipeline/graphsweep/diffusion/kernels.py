@@ -14,7 +14,7 @@ from graphsweep.arrays import ByteFlags, Counts, Floats, Ids, Words
 from graphsweep.bits import HALF_WORD, ONE, ZERO, trailing_zeros
 from graphsweep.caching import per_input
 from graphsweep.compiled import inlined, kernel, prefetch
-from graphsweep.diffusion.coins import CERTAIN, LANES, fill_gaps, is_live, rough, rough_lanes
+from graphsweep.diffusion.coins import CERTAIN, LANES, fill_gaps, is_live, rough, rough_lanes, width_of
 from graphsweep.diffusion.model import Diffusion
 from graphsweep.graphs.csr import Nodes
 from graphsweep.randomness import Key
@@ -79,7 +79,7 @@ def _stacked(heads: Ids, chances: Floats, n: int) -> Words:
     used, lows = np.zeros(n, np.uint64), np.empty(len(heads), np.uint64)
     for arc in range(len(heads)):
         lows[arc] = used[heads[arc]]
-        used[heads[arc]] += np.uint64(chances[arc] * CERTAIN)
+        used[heads[arc]] += width_of(chances[arc])
     return lows
 
 
@@ -90,7 +90,7 @@ def _fill_rough(lows: Words | None, chances: Floats, rough_lows: Rough, widths: 
         if lows is not None:
             low = lows[arc]
             rough_lows[arc] = rough(low)
-        widths[arc] = rough(low + np.uint64(chance * CERTAIN)) - rough(low)
+        widths[arc] = rough(low + width_of(chance)) - rough(low)
 
 
 @kernel

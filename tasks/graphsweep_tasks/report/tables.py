@@ -62,8 +62,9 @@ def misses_table(results: Results[Any]) -> Table:
     summary = results.summary
     if "reached_mean" not in summary:
         return Table([], [], 0)
-    keys = [key for key in key_columns(summary) if f"measured_{key}_mean" in summary]
-    shown = [*key_columns(summary), *(f"measured_{key}_mean" for key in keys), "reached_mean", "point_id"]
+    all_keys = key_columns(summary)
+    keys = [key for key in all_keys if f"measured_{key}_mean" in summary]
+    shown = [*all_keys, *(f"measured_{key}_mean" for key in keys), "reached_mean", "point_id"]
     missed = summary.loc[summary["reached_mean"] < 1, shown].drop_duplicates("point_id")
     targets = [key for key in keys if missed[key].notna().any()]
 

@@ -20,9 +20,10 @@ def tally(checks: pd.DataFrame) -> pd.DataFrame:
     if checks.empty:
         return pd.DataFrame(columns=columns)
     groups = _excess(checks).fillna(-np.inf).groupby([checks["check"], checks["verdict"]], sort=False)
-    counts = groups.size().unstack(fill_value=0).reindex(columns=VERDICTS, fill_value=0)
+    sizes = groups.size()
+    counts = sizes.unstack(fill_value=0).reindex(columns=VERDICTS, fill_value=0)
     worst = worst_first(checks.loc[groups.idxmax()]).drop_duplicates("check").set_index("check")
-    table = counts.join(worst[["gap", "tolerance"]]).loc[groups.size().index.unique("check")]
+    table = counts.join(worst[["gap", "tolerance"]]).loc[sizes.index.unique("check")]
     return table.reset_index().set_axis(columns, axis="columns")
 
 
